@@ -1,0 +1,1 @@
+"""Rings, bursts and copies, and the evidence for them."""

@@ -1,0 +1,1 @@
+"""Plotly, pydeck and pyvis figures. Nothing here knows Streamlit."""

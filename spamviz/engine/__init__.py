@@ -1,0 +1,1 @@
+"""Runs stages over partitions: threads here, or a cluster."""

@@ -1,0 +1,1 @@
+"""Places, radius tracks and the regularities (SpamTracer)."""

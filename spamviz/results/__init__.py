@@ -1,0 +1,1 @@
+"""The tables that scoring gives, in memory and on disk."""

@@ -1,0 +1,100 @@
+"""The outcome of scoring a dump: four tables for people, and the evidence behind them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+import pyarrow as pa
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAIN_TABLES = ("reviewers", "reviews", "products", "campaigns")
+
+# Ids are text in every table. Lists and `reasons` are never null; a missing campaign is.
+COLUMNS = {
+    "reviewers": "reviewer score flagged flag_basis campaign reviews flagged_reviews reasons",
+    "reviews": "review_id reviewer product score flagged campaign rating date",
+    "products": "product product_name brand reviews flagged_reviews flagged_share rating adjusted_rating",
+    # `members` and `products` are lists of ids; `harm` is the stars that it moved, summed over products.
+    "campaigns": "campaign kind aim score members products first_date last_date reasons "
+    "member_count product_count reviews harm",
+    # `reviews` again, followed by the text and every other column that the dump has about a review.
+    "details": "review_id reviewer product score flagged campaign rating date",
+    # A row a finding. `subject` is reviewer, campaign or product, and `check` is ring, burst or copies.
+    "evidence": "subject id campaign check seen expected p_value sentence",
+    # Pairs of accounts that met more often than chance explains; each pair once.
+    "links": "source target campaign common expected p_value",
+    # `reviewer`, then a column for each named part. A row adds up to the log-odds of the score.
+    "parts": "reviewer",
+}
+
+
+@dataclass(frozen=True)
+class Run:
+    """How a result was made, and what it could not look at."""
+
+    method: str
+    settings: dict[str, Any]
+    roles: list[str]
+    fingerprint: str
+    unchecked: dict[str, str] = field(default_factory=dict)  # check to the reason why it could not run
+    notes: list[str] = field(default_factory=list)  # limits to show beside the result
+    probability: bool = False  # whether labels made the score a probability
+    names_only: bool = False
+    generated: bool = False
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """Each table is in memory, or a Parquet file or folder that is read only as far as a query needs."""
+
+    tables: Mapping[str, pa.Table | Path]
+    run: Run
+
+    def __repr__(self) -> str:
+        return f"<Result of {self.run.method}: .reviewers, .reviews, .products, .campaigns>"
+
+    def query(self, sql: str, values: Sequence[Any] | Mapping[str, Any] = ()) -> pd.DataFrame:
+        """Run DuckDB SQL over the tables, by their names. Pass ids and other users' text as `values`."""
+        with self._database.cursor() as cursor:
+            for name, table in self.tables.items():
+                if isinstance(table, pa.Table) and name in sql:
+                    cursor.register(name, table)
+            return cursor.execute(sql, values).to_arrow_table().to_pandas()
+
+    def table(self, name: str) -> pa.Table:
+        import pyarrow.parquet as pq
+
+        table = self.tables[name]
+        return table if isinstance(table, pa.Table) else pq.read_table(table)
+
+    @cached_property
+    def reviewers(self) -> pd.DataFrame:
+        return self.table("reviewers").to_pandas()
+
+    @cached_property
+    def reviews(self) -> pd.DataFrame:
+        return self.table("reviews").to_pandas()
+
+    @cached_property
+    def products(self) -> pd.DataFrame:
+        return self.table("products").to_pandas()
+
+    @cached_property
+    def campaigns(self) -> pd.DataFrame:
+        return self.table("campaigns").to_pandas()
+
+    @cached_property
+    def _database(self) -> duckdb.DuckDBPyConnection:
+        database = duckdb.connect(config={"autoinstall_known_extensions": False})
+        for name, table in self.tables.items():
+            if isinstance(table, Path):
+                parts = sorted(table.glob("*.parquet")) if table.is_dir() else [table]
+                database.read_parquet([str(part) for part in parts]).create_view(name)
+        return database

@@ -1,0 +1,1 @@
+"""Stored dumps, results, cases and decisions."""
