@@ -1,0 +1,1 @@
+"""What a moderator works with: the queue, the evidence on one case, and what is handed over."""
