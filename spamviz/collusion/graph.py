@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 WINDOW = Parameter(
-    "window", 50, "Window (days)", "Two reviews of a product count as a meeting if at most this many days apart.",
+    "window", 50, "Window (days)", "Two accounts meet if they review a product at most this many days apart.",
     low=0, high=100_000, slider_high=180,
 )  # fmt: skip
 MIN_COMMON = Parameter(

@@ -35,7 +35,7 @@ MIN_PRODUCTS = Parameter(
 )  # fmt: skip
 
 # The search gives up after a number of steps, never of seconds, so every machine refuses the same dumps.
-STEPS, STEPS_PER_OPINION = 1_000_000_000, 300
+STEPS, STEPS_PER_OPINION = 2_000_000_000, 500
 
 
 class TooManyGroupsError(InputError):
@@ -99,8 +99,8 @@ def _all_groups(study: Study) -> Groups | str:
         if found := search(core, from_products, steps):
             return _in_order(*found)
     return (
-        f"There are too many groups to list at min_products={min_products}: many accounts reviewed nearly the "
-        f"same products, and each choice among those makes a group of its own. Raise it: "
+        f"There are too many groups to list at min_products={min_products}: many accounts reviewed nearly "
+        "the same products, and each choice among those makes a group of its own. Raise it: "
         f"min_products={_workable_min_products(held, min_products, steps)} works on this dump."
     )
 
@@ -115,7 +115,7 @@ def groups(study: Study) -> Groups:
 
 def _directions(min_products: int) -> tuple[bool, ...]:
     """Whether to search from the products' side, in the order worth trying."""
-    return (True,) if min_products <= 3 else (True, False) if min_products <= 8 else (False, True)
+    return (True,) if min_products <= 3 else (True, False) if min_products <= 6 else (False, True)
 
 
 def _workable_min_products(held: Opinions, refused: int, steps: int) -> int:

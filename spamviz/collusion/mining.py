@@ -19,7 +19,7 @@ from spamviz.engine.buckets import Buckets, bucket
 from spamviz.engine.kernels import THREADS, in_shares, kernel
 
 _BITMAP_BITS = 1 << 26
-_STEPS_PER_KEPT_CODE = 40  # so the limit on steps bounds memory too
+_STEPS_PER_KEPT_CODE = 100  # so the limit on steps bounds memory too
 _SLOT = 16  # threads count their steps a cache line apart
 
 
@@ -136,7 +136,7 @@ def _with_room(values: np.ndarray, size: int) -> np.ndarray:
 def _close(
     items_of: Side, rows: np.ndarray, item: int, closure: np.ndarray, size: int, closed: np.ndarray
 ) -> tuple[int, int]:
-    """Add what the rows share to the closure. Gives its size, or 0 if another branch owns it, and the steps."""
+    """Add what the rows share to the closure. Gives its size (0 if another branch owns it) and the steps."""
     steps, grown = 0, size
     for at in range(items_of.starts[rows[0]], items_of.starts[rows[0] + 1]):
         other = items_of.ranks[at]

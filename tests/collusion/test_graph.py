@@ -36,7 +36,7 @@ def naive_links(dump, window, min_common):
     links = {}
     for (one, first), (other, second) in combinations(held.items(), 2):
         shared = [(first[product], second[product]) for product in first.keys() & second.keys()]
-        met = [a[0] - b[0] for a, b in shared if undated or abs(a[1] - b[1]) <= pd.Timedelta(days=window)]
+        met = [a[0] - b[0] for a, b in shared if undated or abs((a[1] - b[1]).days) <= window]
         if len(met) >= min_common:
             squares = [difference**2 for difference in met if not math.isnan(difference)] or [0]
             cr = len(met) / (len(first) + len(second) - len(met))
