@@ -1,0 +1,89 @@
+"""What surrounds every page: sign-in, the site, progress, and errors as messages."""
+
+import threading
+import time
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from spamviz import progress
+from spamviz.errors import InputError
+from spamviz.ui import jobs, session, sign_in, text
+from spamviz.workspace.sites import DEMO
+
+MARK = Path(__file__).with_name("mark.svg").read_text(encoding="utf-8")
+QUIET = 0.3  # seconds between progress messages, and before the first
+
+
+def show(sections: dict[str, list[Any]]) -> None:
+    # Icons given by name are fetched from a font service when they serve as the tab's icon.
+    st.set_page_config(page_icon=MARK, layout="wide", initial_sidebar_state=250)
+    page = st.navigation(sections, expanded=True)
+    st.set_page_config(page_title=f"{page.title} · spamviz")
+    st.logo(MARK, size="large")
+    sign_in.require()
+    bar = _Progress(st.empty())
+    try:
+        with progress.listening(bar.hear):
+            _enter_site()
+            page.run()
+    except (InputError, OSError) as error:
+        st.error(text.plain(error), icon=":material/error:")
+        session.offer_demo()
+    bar.clear()
+
+
+def _enter_site() -> None:
+    with st.sidebar:
+        name = _choose_site()
+        st.toggle(
+            "Pseudonyms",
+            key="pseudonyms",
+            bind="query-params",
+            help="Replace account names on screen and in links, to show real data to an audience.",
+        )
+        sign_in.show_who()
+        notices = st.container()
+    if name is None:
+        raise InputError("The link names a site that is not in this workspace. Choose one in the sidebar.")
+    if session.enter(name, notices).generated:
+        st.badge("Generated data: no real person, product or shop", icon=":material/science:", color="violet")
+
+
+def _choose_site() -> str | None:
+    """The open site. The list has no default, so that the URL always names it."""
+    state, names = st.session_state, session.site_names()
+    if "_next_site" in state:
+        state["site"] = state.pop("_next_site")
+    elif state.get("site") not in names:
+        linked = None if "_view" in state else state.setdefault("_linked_site", st.query_params.get("site"))
+        if linked is None:
+            state["site"] = session.first_site()
+        elif linked in names:
+            state["site"] = linked
+    chosen = st.selectbox("Site", names, None, key="site", bind="query-params", on_change=_leave_selection)
+    return DEMO if names == [DEMO] else chosen
+
+
+def _leave_selection() -> None:
+    # Account 17 of one site is not account 17 of another.
+    for name in ("kind", "id"):
+        st.query_params.pop(name, None)
+
+
+class _Progress:
+    def __init__(self, slot: Any) -> None:
+        self.slot = slot
+        self.thread = threading.current_thread()
+        self.last = time.monotonic()
+        self.drawn = False
+
+    def hear(self, doing: str, share: float | None) -> None:
+        if threading.current_thread() is self.thread and time.monotonic() - self.last > QUIET:
+            jobs.show_progress(self.slot, f"{doing}…", share)
+            self.last, self.drawn = time.monotonic(), True
+
+    def clear(self) -> None:
+        if self.drawn:
+            self.slot.empty()

@@ -1,0 +1,80 @@
+"""Which site a tab has open. Pages start from `current()`."""
+
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from spamviz.errors import InputError
+from spamviz.ui import jobs, links
+from spamviz.ui.cache import SHARED
+from spamviz.ui.launch import LAUNCH
+from spamviz.ui.sign_in import ask_name
+from spamviz.ui.view import View, demo_dump, hold, offer_demo
+from spamviz.workspace.sites import DEMO, Site, Workspace
+
+__all__ = ["View", "ask_name", "current", "offer_demo", "open_site", "workspace"]
+
+
+def current() -> View:
+    return st.session_state["_view"]
+
+
+def workspace() -> Workspace:
+    if LAUNCH.demo:
+        raise InputError("This server is a demo: it stores nothing and shows only generated data.")
+    return Workspace(LAUNCH.workspace)
+
+
+def open_site(name: str, page: str = "overview") -> None:
+    """Switch this tab to a site, and go to one of its pages."""
+    st.session_state["_next_site"] = name
+    links.open_page(page)
+
+
+def site_names() -> list[str]:
+    own = [] if LAUNCH.demo else [site.name for site in workspace().sites() if not site.generated]
+    return [*own, DEMO]
+
+
+def first_site() -> str:
+    """The site that the server was started on, or else the one with the newest export, or else the demo."""
+
+    def rank(site: Site) -> tuple[bool, float]:
+        try:
+            newest = max((dump.added.timestamp() for dump in site.dumps()), default=0.0)
+        except InputError:
+            newest = 0.0
+        return site.secret == LAUNCH.site, -1.0 if site.generated else newest
+
+    sites = [] if LAUNCH.demo else workspace().sites()
+    return max(sites, key=rank).name if sites else DEMO
+
+
+def enter(name: str, notices: Any) -> View:
+    """Make the view of this rerun."""
+    view = _view_of(name)
+    view.notices = notices
+    if "_view" in st.session_state and current().identity != view.identity:
+        jobs.forget()
+        st.session_state.pop("_shown_names", None)
+    st.session_state["_view"] = view
+    return view
+
+
+def _view_of(name: str) -> View:
+    if LAUNCH.demo:
+        return View(Site(Path(), DEMO, "demo"), None)
+    site = workspace().site(name, create=name == DEMO)
+    stored = next(iter(site.dumps()), None)
+    if site.secret == LAUNCH.site and LAUNCH.run and LAUNCH.replaces == (stored and stored.added.isoformat()):
+        return View(site, None, LAUNCH.run)
+    if site.generated and stored is None:
+        SHARED.recall(("stored demo", site.secret), lambda: _store_demo(site))
+        stored = site.dumps()[0]
+    return View(site, stored)
+
+
+def _store_demo(site: Site) -> None:
+    dump = demo_dump()
+    hold(site.add_dump(dump, title="Generated site"), dump)

@@ -1,0 +1,70 @@
+"""Text for the screen: users' text stays text, and account names follow the pseudonym switch."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from spamviz.ui.pseudonyms import pseudonym
+
+ANONYMOUS = "(anonymous)"
+
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Streamlit makes links, emoji, icons and arrows out of text even when it is escaped.
+_STILL_LIVE = re.compile(
+    r"(?<=:)(?=[^\s\d])|(?<=:)(?=\d+\w*:(?!\d))|(?<=@)|(?<=www)(?=\.)|(?<=[-<>~])(?=[->=])", re.I
+)
+_WORD_JOINER = "\u2060"
+
+
+def plain(text: object) -> str:
+    """Markdown that shows exactly this text, on one line."""
+    inert = _STILL_LIVE.sub(_WORD_JOINER, " ".join(str(text).split()))
+    return _PUNCTUATION.sub(r"\\\g<0>", inert)
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def hiding_names() -> bool:
+    return bool(st.session_state.get("pseudonyms"))
+
+
+def namer() -> Callable[[Any], str]:
+    """`account` as a plain function, for downloads and jobs, which run outside the tab's thread."""
+    secret = st.session_state["_view"].site.secret if hiding_names() else None
+    shown = st.session_state.setdefault("_shown_names", {})
+
+    def name(real: Any) -> str:
+        if pd.isna(real):
+            return ANONYMOUS
+        if secret is None:
+            return str(real)
+        stand_in = pseudonym(str(real), secret)
+        shown[stand_in] = str(real)
+        return stand_in
+
+    return name
+
+
+def account(real: Any) -> str:
+    """The name to show for an account. It is not escaped."""
+    return namer()(real)
+
+
+def accounts(real: Iterable[Any]) -> list[str]:
+    return list(map(namer(), real.to_pylist() if hasattr(real, "to_pylist") else real))
+
+
+def account_id(shown: str) -> str:
+    """The account behind a name on screen or in a link."""
+    known = st.session_state.setdefault("_shown_names", {})
+    if shown not in known and hiding_names():
+        # A link from another tab: try every account.
+        view = st.session_state["_view"]
+        everyone = view.result.table("reviewers")["reviewer"].to_pylist()
+        known[shown] = next((real for real in everyone if pseudonym(real, view.site.secret) == shown), shown)
+    return known.get(shown, shown)
