@@ -1,0 +1,1 @@
+"""Individual behavioural indicators (Xu et al. 2013, section 3.2)."""

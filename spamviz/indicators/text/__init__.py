@@ -1,0 +1,1 @@
+"""Text as integer word codes, and what is known about each word."""
