@@ -48,6 +48,18 @@ class Method:
         return tuple(dict.fromkeys([*self.predict.parameters, THRESHOLD]))
 
 
+def for_everybody(
+    predict_some: Callable[[Study, np.ndarray], Prediction], *reads: Parameter[Any] | Step[Any]
+) -> Step[Prediction]:
+    """The `predict` step of a method that can score any accounts asked of it."""
+
+    @step(*reads)
+    def predict(study: Study) -> Prediction:
+        return predict_some(study, np.arange(study.dump.reviewer_count))
+
+    return predict
+
+
 @step(FAKE_ABOVE, BENIGN_BELOW, labels=True)
 def account_labels(study: Study) -> np.ndarray:
     """FAKE, GENUINE or UNKNOWN for each reviewer code. Both classes are there."""

@@ -1,0 +1,83 @@
+"""One method, run on each split with that split's labels hidden."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from spamviz import progress
+from spamviz.dumps.labels import UNKNOWN
+from spamviz.engine.kernels import together
+from spamviz.evaluation.splits import Splits, training_labels, written_by
+from spamviz.methods.method import THRESHOLD, Method
+from spamviz.study import Study
+
+
+@dataclass(frozen=True)
+class Answers:
+    """What a method said of accounts or of reviews, split after split."""
+
+    split: np.ndarray
+    code: np.ndarray  # a reviewer code or a review's row
+    score: np.ndarray  # NaN where the method can't judge
+    flagged: np.ndarray | None  # None: the flag follows the threshold
+
+    def where(self, kept: np.ndarray) -> "Answers":
+        flagged = None if self.flagged is None else self.flagged[kept]
+        return Answers(self.split[kept], self.code[kept], self.score[kept], flagged)
+
+    def flags(self, threshold: float) -> np.ndarray:
+        return self.score >= threshold if self.flagged is None else self.flagged
+
+
+@dataclass(frozen=True)
+class Trial:
+    accounts: Answers
+    reviews: Answers  # the tested accounts' labelled reviews
+    notes: tuple[str, ...]
+
+
+def trial_of(study: Study, method: Method, splits: Splits) -> Trial:
+    key = (study.key(method.predict), "trial", study.labels and study.labels.version, splits.version)
+    return study.memory.recall(key, lambda: _run(study, method, splits))
+
+
+def _run(study: Study, method: Method, splits: Splits) -> Trial:
+    rounds = [partial(_round, study, method, splits, number) for number in range(len(splits))]
+    # The first round runs alone: it computes what needs no labels, and the others find that remembered.
+    done = [rounds[0](), *together(*rounds[1:])]
+    notes = tuple(dict.fromkeys(note for each in done for note in each.notes))
+    threshold = study.value(THRESHOLD)
+    return Trial(
+        *(_joined([getattr(each, level) for each in done], threshold) for level in ("accounts", "reviews")),
+        notes,
+    )
+
+
+def _round(study: Study, method: Method, splits: Splits, number: int) -> Trial:
+    progress.report(f"Testing {method.title}", number / len(splits))
+    dump, tested = study.dump, splits.tested[number]
+    assert study.labels is not None
+    blind = replace(study, labels=training_labels(dump, study.labels, splits.hidden[number]), decisions=None)
+    said = method.predict_some(blind, tested) if method.predict_some else blind.get(method.predict)
+    rows = np.flatnonzero(study.labels.reviews != UNKNOWN)
+    rows = rows[written_by(dump, tested)[rows]]
+    authors = dump.reviewer[rows]
+
+    def answers(codes: np.ndarray, scores: np.ndarray, accounts: np.ndarray) -> Answers:
+        flagged = None if said.flagged is None else said.flagged[accounts]
+        return Answers(np.full(len(codes), number, np.int8), codes.astype(np.int32), scores, flagged)
+
+    review_scores = said.scores[authors] if said.review_scores is None else said.review_scores[rows]
+    return Trial(
+        answers(tested, said.scores[tested], tested), answers(rows, review_scores, authors), said.notes
+    )
+
+
+def _joined(parts: list[Answers], threshold: float) -> Answers:
+    split, code, score = (
+        np.concatenate([getattr(part, name) for part in parts]) for name in ("split", "code", "score")
+    )
+    if all(part.flagged is None for part in parts):
+        return Answers(split, code, score, None)
+    return Answers(split, code, score, np.concatenate([part.flags(threshold) for part in parts]))

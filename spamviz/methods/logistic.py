@@ -1,0 +1,21 @@
+"""Logistic regression, the classifier behind Xu's Figure 4."""
+
+from typing import Any
+
+import numpy as np
+
+from spamviz.methods.learner import learner, model_step
+
+
+def _build(_labels: np.ndarray) -> Any:
+    from sklearn.linear_model import LogisticRegression
+
+    return LogisticRegression(solver="newton-cholesky")
+
+
+METHOD = learner(
+    "logistic",
+    "Logistic regression",
+    "A weighted sum of each account's indicators.",
+    model_step("Logistic regression", _build, most=50_000),
+)

@@ -1,0 +1,27 @@
+"""Gaussian naive Bayes, a baseline of SpamTracer (section 4.2)."""
+
+from typing import Any
+
+import numpy as np
+
+from spamviz.methods.learner import learner, model_step
+
+
+def _build(_labels: np.ndarray) -> Any:
+    from sklearn.naive_bayes import GaussianNB
+
+    class NaiveBayes(GaussianNB):
+        def fit(self, X: np.ndarray, y: np.ndarray) -> Any:
+            super().fit(X.astype(float), y)
+            self.var_ = np.maximum(self.var_, self.var_smoothing)  # all 0 if no column varies
+            return self
+
+    return NaiveBayes()
+
+
+METHOD = learner(
+    "naive-bayes",
+    "Naive Bayes",
+    "Treats each indicator as a separate bell curve in each class. Its scores tend to the extremes.",
+    model_step("Naive Bayes", _build, most=50_000),
+)
