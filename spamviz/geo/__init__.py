@@ -1,1 +1,1 @@
-"""Places, radius tracks and the regularities (SpamTracer)."""
+"""Places, radius tracks, the chains that model them, and the regularities of fake reviews."""

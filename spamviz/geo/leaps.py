@@ -1,0 +1,44 @@
+"""Travel that no person could do. It means something only if the dates are times of visits."""
+
+import numpy as np
+
+from spamviz.dumps.dump import MS_PER_DAY, Dump
+from spamviz.geo.radius import NO_TIME, tracks
+from spamviz.geo.sphere import distance_km
+from spamviz.study import Study, step
+
+TOP_KMH = 1000  # an airliner, with no wait at either end
+SLACK_KM = 5  # for shops that are pinned a little off
+SLACK_HOURS = 1 / 60  # for times cut to the minute
+
+
+@step(tracks)
+def has_clock_times(study: Study) -> bool:
+    """Whether dates have a time of day. Days stored in another time zone all share one or two."""
+    time = study.get(tracks).time
+    return len(np.unique(time[time != NO_TIME][:100_000] % MS_PER_DAY)) > 2
+
+
+def looks_like_visits(dump: Dump) -> bool:
+    """Check-ins have neither rating nor text. A review can be written at any time after the visit."""
+    return not {"rating", "text"} & dump.roles
+
+
+@step(tracks)
+def leaps(study: Study) -> np.ndarray:
+    """For each position in the tracks, whether it was out of reach from the one before."""
+    found = study.get(tracks)
+    places = found.places
+    precise = (found.time != NO_TIME) & (found.time % MS_PER_DAY != 0) & places.exact[found.place]
+    comparable = precise & np.roll(precise, 1)
+    comparable[found.starts[:-1][found.sizes > 0]] = False
+    arrivals = np.flatnonzero(comparable)
+    here, there = found.place[arrivals - 1], found.place[arrivals]
+
+    hours = (found.time[arrivals] - found.time[arrivals - 1]) / 3_600_000
+    # Times may be local, and a flight to the west then looks shorter by the zones that it crosses.
+    zones = np.abs((places.longitude[there] - places.longitude[here] + 180) % 360 - 180) / 15
+    reach = SLACK_KM + TOP_KMH * (hours + SLACK_HOURS + zones)
+    impossible = np.zeros(len(precise), bool)
+    impossible[arrivals] = distance_km(places.vectors[here], places.vectors[there]) > reach
+    return impossible

@@ -1,0 +1,33 @@
+"""The radii of one class of accounts beside its chain's Gaussians (SpamTracer, Figure 3 and Table 2)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from spamviz.geo.chain import Chain, Sequences, observed, radius_of
+
+BIN_EDGES = np.linspace(*observed(np.array([0, 20_100])), 62)  # from the centre to the far side of the Earth
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    chain: Chain
+    accounts: int
+    reviews: int
+    mean_km: float
+    deviation_km: float
+    shares: np.ndarray  # of the reviews, between BIN_EDGES
+    weights: np.ndarray  # of the reviews, in each state
+
+    def gaussians(self, observations: np.ndarray) -> np.ndarray:
+        """A row for each state, on the scale of `shares`."""
+        means, variances = self.chain.means[:, None], self.chain.variances[:, None]
+        densities = np.exp(-((observations - means) ** 2) / (2 * variances)) / np.sqrt(2 * np.pi * variances)
+        return densities * self.weights[:, None] * (BIN_EDGES[1] - BIN_EDGES[0])
+
+
+def profile_of(chain: Chain, sequences: Sequences) -> Profile:
+    reviews, km = len(sequences.values), radius_of(sequences.values)
+    shares = np.histogram(sequences.values, len(BIN_EDGES) - 1, (BIN_EDGES[0], BIN_EDGES[-1]))[0] / reviews
+    weights = chain.expect(sequences).moments[:, 0] / reviews
+    return Profile(chain, len(sequences.lengths), reviews, km.mean(), km.std(), shares, weights)

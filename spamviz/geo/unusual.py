@@ -1,0 +1,32 @@
+"""With no labels: one chain for everybody, and the accounts that it fits worst."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from spamviz.geo.chain import Chain
+from spamviz.geo.sequences import STATES, sequences
+from spamviz.study import Study, step
+
+_BENEFIT_OF_DOUBT = 10  # ordinary reviews added to every track, so that short ones don't fill the top
+
+
+@dataclass(frozen=True, eq=False)
+class OneChain:
+    """Arrays follow `accounts`."""
+
+    chain: Chain
+    accounts: np.ndarray
+    log_likelihoods: np.ndarray
+    surprise: np.ndarray  # the log-likelihood that a review falls short of the average by
+
+
+@step(sequences, STATES)
+def one_chain(study: Study) -> OneChain:
+    from spamviz.geo.fitting import fit_chain
+
+    accounts, observations = study.get(sequences)
+    chain = fit_chain(observations, study.value(STATES))
+    fits, lengths = chain.log_likelihoods(observations), observations.lengths
+    shortfall = lengths * fits.sum() / lengths.sum() - fits
+    return OneChain(chain, accounts, fits, shortfall / (lengths + _BENEFIT_OF_DOUBT))
