@@ -12,10 +12,10 @@ from spamviz.simulation.seasons import DAYS, FIRST_DATE
 KINDS = ("ring", "burst", "copies")
 AIMS = ("promote", "attack")
 PRESETS = ("mixed", "quick", "slow", "none")
-REVIEWS_PER_CAMPAIGN = 2_500
+REVIEWS_PER_CAMPAIGN = 3_000
 
 # The least and most accounts, and the least and most products, in a preset.
-_USUAL = {"ring": (8, 30, 7, 14), "burst": (20, 60, 1, 1), "copies": (10, 30, 2, 6)}
+_USUAL = {"ring": (8, 26, 7, 12), "burst": (20, 60, 1, 1), "copies": (10, 30, 2, 6)}
 
 
 @dataclass(frozen=True)

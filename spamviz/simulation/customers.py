@@ -11,9 +11,9 @@ from spamviz.simulation.seasons import DAYS, day_at, within_years
 
 def ordinary_reviews(rng: np.random.Generator, market: Market, count: int) -> Activity:
     """Exactly `count` reviews."""
-    most = int(np.clip(count**0.5 * 0.6, 1, 900))
+    most = int(np.clip(count**0.5 * 0.3, 1, 900))
     sizes = np.arange(1, most + 1)
-    weights = (sizes + 0.15) ** -2.55
+    weights = sizes**-2.56
     written = np.cumsum(rng.choice(sizes, count, p=weights / weights.sum()))
     written = np.minimum(written[: np.searchsorted(written, count) + 1], count)
     return histories(rng, market, np.diff(written, prepend=0))
@@ -44,6 +44,10 @@ def histories(
     pool = np.where(goes_out[sitting], goods + city[sitting], category)
 
     product = market.draw(rng, pool, day)
+    # Prolific reviewers go further down the shelf than those who write about one bestseller.
+    keen = np.flatnonzero(rng.random(count) < counts[account] / (counts[account] + 40) - 0.025)
+    other = market.draw(rng, pool[keen], day[keen])
+    product[keen] = np.where(market.appeal[other] < market.appeal[product[keen]], other, product[keen])
     # A few second reviews of one product remain, as in life.
     rows = np.flatnonzero(counts[account] > 1)
     for _ in range(2):

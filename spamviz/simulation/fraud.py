@@ -73,7 +73,7 @@ def _start(rng: np.random.Generator, campaign: Campaign, shops: bool, opened: in
 def _targets(
     rng: np.random.Generator, market: Market, campaign: Campaign, start: int, shops: bool, lead: int | None
 ) -> np.ndarray:
-    """Clients are middling and often new; victims are well liked. Both come in brands, and shops in cities."""
+    """Clients are middling and often new; victims are well liked. Both cluster by brand and by city."""
     tries = 60 * campaign.products
     if shops:
         home = market.any_city(rng, 1) if lead is None else market.city[lead]

@@ -61,7 +61,7 @@ def fans(rng: np.random.Generator, market: Market, room: int) -> Activity:
     """People who work through the same small shelf of products, each in their own time."""
     candidates = market.draw(rng, np.full(600, rng.integers(market.words.goods)), np.full(600, DAYS - 1))
     shelf = np.unique(candidates[market.noun[candidates] == market.noun[candidates[0]]])
-    shelf = rng.permutation(shelf)[: rng.integers(10, 25)]
+    shelf = rng.permutation(shelf)[: rng.integers(8, 18)]
     members = max(2, min(rng.integers(8, 30), room // 12))
     account, place = np.nonzero(rng.random((members, len(shelf))) < rng.beta(3, 6, (members, 1)))
     product = shelf[place]
@@ -103,7 +103,7 @@ def testers(rng: np.random.Generator, market: Market, room: int) -> Activity:
 
 
 _SHARES: dict[Scene, float] = {
-    launch: 0.015, brand_sale: 0.012, complaints: 0.004, fans: 0.012, friends: 0.008, testers: 0.007,
+    launch: 0.015, brand_sale: 0.012, complaints: 0.004, fans: 0.008, friends: 0.008, testers: 0.005,
 }  # fmt: skip
 
 

@@ -104,7 +104,7 @@ def open_market(rng: np.random.Generator, words: Vocabulary, products: int) -> M
 
     # Shops serve one city, so their tail is shorter. The cap stands for a market that is saturated.
     fame = np.minimum(rng.standard_normal(count), 0.85 * np.sqrt(2 * np.log(count)))
-    appeal = np.exp(np.where(shop, 1.25, 1.6) * fame - np.where(shop, 0.78, 1.28))
+    appeal = np.exp(np.where(shop, 1.25, 1.75) * fame - np.where(shop, 0.78, 1.53))
     quality = np.clip(rng.beta(5.5, 1.8, count) + 0.015 * fame, 0.1, 0.97)
     return Market(words, pool, category, noun, brand, opened, appeal, quality)
 

@@ -17,12 +17,14 @@ _VERDICT_TONES = np.array([0, 0, 1, 2, 2])
 
 
 def review_texts(
-    rng: np.random.Generator, market: Market, activity: Activity, brands: pa.Array
+    rng: np.random.Generator, market: Market, activity: Activity, brands: pa.Array, shown: np.ndarray
 ) -> pa.ChunkedArray:
+    """Each review's text, as many times as it is shown."""
     chunks = []
     for start in range(0, len(activity), _CHUNK):
         progress.report("Writing the reviews", start / len(activity))
-        chunks.append(_reviews(rng, market, activity[start : start + _CHUNK], brands))
+        texts = _reviews(rng, market, activity[start : start + _CHUNK], brands)
+        chunks.append(texts.take(spread(shown[start : start + _CHUNK])[0]))
     return pa.chunked_array(chunks, pa.string())
 
 
@@ -43,8 +45,8 @@ def _reviews(rng: np.random.Generator, market: Market, activity: Activity, brand
     paid, disclosed = activity.comes_from("campaign"), activity.comes_from("incentive")
 
     # Short reviews repeat, as in life. The others have three sentences or more, and so hardly ever do.
-    stock = ~copied & ~disclosed & (rng.random(count) < np.where(stars >= 3, 0.36, 0.2))
-    sentences = np.where(stock, 1, 3 + (np.log1p(-chance(script)) / np.log(0.27)).astype(int).clip(0, 8))
+    stock = ~copied & ~disclosed & (rng.random(count) < np.where(stars >= 3, 0.52, 0.3))
+    sentences = np.where(stock, 1, 3 + (np.log1p(-chance(script)) / np.log(0.2)).astype(int).clip(0, 8))
     review, place = spread(sentences + disclosed)
     seed = script[review] * 16 + place
 

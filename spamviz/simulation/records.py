@@ -38,7 +38,8 @@ def record(
     )
     names = pa.concat_arrays([handles, pa.array(placeholders)])
 
-    row, variant = spread(catalogue.variants[activity.product])
+    shown = catalogue.variants[activity.product]
+    row, variant = spread(shown)
     fake = activity.comes_from("campaign")
     reviews = {
         "review_id": codes("R", issued + np.arange(len(row)), catalogue.key + 10, 8),
@@ -51,8 +52,7 @@ def record(
         "device": codes("D", _devices(rng, activity, numbers[account])[row], catalogue.key + 11, 8),
     }
     if catalogue.text:
-        texts = review_texts(rng, catalogue.market, activity, catalogue.brands)
-        reviews["text"] = texts.take(row)
+        reviews["text"] = review_texts(rng, catalogue.market, activity, catalogue.brands, shown)
     reviews["generated"] = np.ones(len(row), bool)
     reviews |= _truth(np.where(fake, activity.campaign, NO_CAMPAIGN)[row], activity.origin[row])
 
@@ -92,7 +92,7 @@ def _handles(catalogue: Catalogue, numbers: np.ndarray) -> pa.Array:
 
 
 def _devices(rng: np.random.Generator, activity: Activity, account: np.ndarray) -> np.ndarray:
-    """Most people have a device or two of their own. Households share one, and so do a carrier's customers."""
+    """Most people have a device or two. Households share one, and so do a carrier's customers."""
     habit = chance(account, 1)
     device = account * 4 + (rng.random(len(account)) < 0.2)
     device = np.where(habit < 0.12, account // 2 * 4 + 2, device)

@@ -29,7 +29,7 @@ from spamviz.simulation.records import record
 from spamviz.simulation.vocabulary import LANGUAGES, vocabulary
 
 MOST_REVIEWS = 50_000_000
-_PRODUCTS_PER_REVIEW = 0.155  # about a quarter are never reviewed, which leaves the paper's proportion
+_PRODUCTS_PER_REVIEW = 0.17  # about a third are never reviewed, which leaves the paper's proportion
 _MOST_FRAUD = 0.6
 _TRUTH = ["campaign", "origin"]
 
@@ -204,7 +204,7 @@ def simulate(
 
 
 def plant(site: Site, campaign: Campaign, seed: int = 0, product: str | None = None) -> Site:
-    """The site with one more campaign, the last in its `campaigns`. `product` is the id of its main target."""
+    """The site with one more campaign, last in its `campaigns`. `product` is the id of the main target."""
     catalogue, lead = site._catalogue, None
     if product is not None:
         place = pc.index(catalogue.ids(site._listed, np.zeros_like(site._listed)), product).as_py()
