@@ -32,12 +32,12 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError("The demo shows only generated data. Leave out either --demo or the files and site.")
     if arguments.labels and not arguments.files:
         raise InputError("--labels needs the review files that the labels belong to.")
-    server.check_host(arguments.host)
+    flags = server.configure(arguments.host, arguments.port, browser=not arguments.no_browser)
     if arguments.port is not None:
         _check_port(arguments.host or "127.0.0.1", arguments.port)
     if not LAUNCH.demo:
         _open_site(arguments)
-    server.serve(arguments.host, arguments.port, browser=not arguments.no_browser)
+    server.serve(flags)
 
 
 def _check_port(host: str, port: int) -> None:

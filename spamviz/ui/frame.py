@@ -2,10 +2,12 @@
 
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from streamlit.errors import StreamlitAPIException
 
 from spamviz import progress
 from spamviz.errors import InputError
@@ -60,6 +62,10 @@ def _choose_site() -> str | None:
         linked = None if "_view" in state else state.setdefault("_linked_site", st.query_params.get("site"))
         if linked is None:
             state["site"] = session.first_site()
+            if "_view" not in state:
+                # Streamlit writes a value to the URL only when it changes, and there is none yet.
+                with suppress(StreamlitAPIException):
+                    st.query_params["site"] = state["site"]
         elif linked in names:
             state["site"] = linked
     chosen = st.selectbox("Site", names, None, key="site", bind="query-params", on_change=_leave_selection)

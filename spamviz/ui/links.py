@@ -22,10 +22,11 @@ def open_page(name: str, **query: Any) -> None:
     st.switch_page(f"pages/{name}.py", query_params=_kept() | query)
 
 
-def case(kind: str, id: str, label: str | None = None, where: Any = st) -> None:
-    """A link to a case. `label` is shown as it stands."""
+def case(kind: str, id: str, label: str | None = None, where: Any = st, note: str = "") -> None:
+    """A link to a case. `label` and `note` are shown as they stand."""
     shown = _shown(kind, id)
-    page("case", f":primary[{text.plain(label or shown)}]", where, kind=kind, id=shown)
+    aside = f" :gray[· {text.plain(note)}]" if note else ""
+    page("case", f":primary[{text.plain(label or shown)}]{aside}", where, kind=kind, id=shown)
 
 
 def open_case(kind: str, id: str) -> None:
@@ -113,4 +114,5 @@ def _shown(kind: str, id: str) -> str:
 
 
 def _kept() -> dict[str, str]:
-    return {name: st.query_params[name] for name in KEPT if name in st.query_params}
+    values = {name: st.session_state.get(name) for name in KEPT}
+    return {name: "true" if value is True else str(value) for name, value in values.items() if value}

@@ -5,10 +5,11 @@ from __future__ import annotations
 import threading
 from collections.abc import Hashable
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 import streamlit as st
+from streamlit.errors import StreamlitAPIException
 
 from spamviz.errors import InputError
 from spamviz.methods.auto import FALSE_DISCOVERY, METHOD
@@ -31,19 +32,15 @@ _kept: set[Hashable] = set()  # views whose result this server has stored; once 
 
 
 def level() -> float:
-    """This tab's false-discovery level: from its slider, else the link, else the page before."""
+    """This tab's false-discovery level. Its slider is on one page, but it holds on all, and in their URLs."""
     state = st.session_state
-    linked = widgets.from_url(FALSE_DISCOVERY)
-    state["_level"] = state.get(LEVEL, linked or state.get("_level", FALSE_DISCOVERY.default))
-    if LEVEL not in state and linked is None and state["_level"] != FALSE_DISCOVERY.default:
-        st.query_params[LEVEL] = state["_level"]
-    return FALSE_DISCOVERY.check(state["_level"])
-
-
-def level_slider(where: Any = st) -> float:
-    if LEVEL not in st.session_state and LEVEL not in st.query_params and "_level" in st.session_state:
-        st.session_state[LEVEL] = st.session_state["_level"]
-    return widgets.control(FALSE_DISCOVERY, where)
+    if LEVEL not in state and (linked := widgets.from_url(FALSE_DISCOVERY)):
+        state[LEVEL] = linked
+    chosen = FALSE_DISCOVERY.check(state.get(LEVEL, FALSE_DISCOVERY.default))
+    if chosen != FALSE_DISCOVERY.default and LEVEL not in st.query_params:
+        with suppress(StreamlitAPIException):  # raised where the slider keeps the URL itself
+            st.query_params[LEVEL] = str(chosen)
+    return chosen
 
 
 def result_for(view: View) -> Result:

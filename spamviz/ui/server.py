@@ -5,18 +5,19 @@ import threading
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from importlib import import_module
 from pathlib import Path
 
 import streamlit as st
 from starlette.middleware import Middleware
+from streamlit import config
+from streamlit.web import bootstrap, cli
 
 from spamviz.errors import InputError
 from spamviz.ui import access
 
 GATE = [Middleware(access.Gate)]
 _PACKAGE = Path(__file__).parents[1]
-# In a wheel the script is inside the package; in a checkout it is beside it.
+# In a checkout the script is beside the package; a wheel carries it inside.
 SCRIPT = (_PACKAGE / "dashboard" if (_PACKAGE / "dashboard").is_dir() else _PACKAGE.parent) / "app.py"
 
 
@@ -36,17 +37,16 @@ async def announce(_app: st.App) -> AsyncIterator[None]:
     yield
 
 
-def check_host(host: str | None) -> None:
-    """Refuse before anything is read or bound."""
-    # Streamlit finds the settings and secrets beside the script by this, as `streamlit run` sets it.
-    import_module("streamlit.config")._main_script_path = str(SCRIPT)  # type: ignore[attr-defined]
-    if reason := access.refusal_to_listen(host or "localhost"):
+def configure(host: str | None, port: int | None, browser: bool) -> list[str]:
+    """Streamlit's flags for these options. An address that may not be served is refused before it is bound."""
+    options = {"server.address": host, "server.port": port, "server.headless": None if browser else True}
+    # As `streamlit run` does, so that the settings and secrets beside the script are found.
+    config._main_script_path = str(SCRIPT)
+    bootstrap.load_config_options(options)
+    if reason := access.refusal_to_listen(st.get_option("server.address")):
         raise InputError(reason)
+    return [f"--{name}={value}" for name, value in options.items() if value is not None]
 
 
-def serve(host: str | None, port: int | None, browser: bool) -> None:
-    from streamlit.web.cli import main
-
-    options = {"server.address": host, "server.port": port, "server.headless": None if browser else "true"}
-    flags = [f"--{name}={value}" for name, value in options.items() if value is not None]
-    main(["run", str(SCRIPT), *flags], prog_name="streamlit", standalone_mode=False)
+def serve(flags: list[str]) -> None:
+    cli.main(["run", str(SCRIPT), *flags], prog_name="streamlit", standalone_mode=False)

@@ -1,5 +1,6 @@
 """Which site a tab has open. Pages start from `current()`."""
 
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,11 @@ from spamviz.ui.launch import LAUNCH
 from spamviz.ui.sign_in import ask_name
 from spamviz.ui.view import View, demo_dump, hold, offer_demo
 from spamviz.workspace.sites import DEMO, Site, Workspace
+from spamviz.workspace.stored_dump import StoredDump
 
-__all__ = ["View", "ask_name", "current", "offer_demo", "open_site", "workspace"]
+__all__ = ["View", "ask_name", "offer_demo"]  # passed on, so that a page needs only this module
+
+_making_demo = threading.Lock()
 
 
 def current() -> View:
@@ -30,6 +34,19 @@ def open_site(name: str, page: str = "overview") -> None:
     """Switch this tab to a site, and go to one of its pages."""
     st.session_state["_next_site"] = name
     links.open_page(page)
+
+
+def rename_site(site: Site, name: str) -> None:
+    renamed = workspace().rename(site, name)
+    if st.session_state.get("site") == site.name:
+        st.session_state["_next_site"] = renamed.name
+
+
+def delete_site(site: Site) -> None:
+    """Remove it from disk, and what was computed from it from memory. Deleting the demo resets it."""
+    site.delete()
+    jobs.forget()
+    SHARED.clear()
 
 
 def site_names() -> list[str]:
@@ -70,11 +87,13 @@ def _view_of(name: str) -> View:
     if site.secret == LAUNCH.site and LAUNCH.run and LAUNCH.replaces == (stored and stored.added.isoformat()):
         return View(site, None, LAUNCH.run)
     if site.generated and stored is None:
-        SHARED.recall(("stored demo", site.secret), lambda: _store_demo(site))
-        stored = site.dumps()[0]
+        with _making_demo:
+            stored = next(iter(site.dumps()), None) or _store_demo(site)
     return View(site, stored)
 
 
-def _store_demo(site: Site) -> None:
+def _store_demo(site: Site) -> StoredDump:
     dump = demo_dump()
-    hold(site.add_dump(dump, title="Generated site"), dump)
+    stored = site.add_dump(dump, title="Generated site")
+    hold(stored, dump)
+    return stored

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NoReturn, TypeVar
-from weakref import WeakValueDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import pandas as pd
 import streamlit as st
@@ -25,6 +25,7 @@ T = TypeVar("T")
 
 # A dump that a tab still holds is found here after the cache has let it go, so there is never a second copy.
 _open_dumps: WeakValueDictionary[str, Dump] = WeakValueDictionary()
+_tokens: WeakKeyDictionary[Result, object] = WeakKeyDictionary()
 _stores: dict[str, Any] = {}
 _stores_lock = threading.Lock()
 
@@ -122,12 +123,15 @@ class View:
         dump = self.dump
         return SHARED.recall((self.identity if dump is None else dump.fingerprint, *key), compute)
 
-    def ask(self, sql: str, values: Sequence[Any] = ()) -> pd.DataFrame:
-        """`result.query`, remembered. Other tabs get the same frame, so don't change it."""
+    def about(self, summary: Callable[..., T], *arguments: Hashable) -> T:
+        """`summary(result, *arguments)`, remembered. Other tabs get the same value, so don't change it."""
         result = self.result
-        # The token lives and dies with the result, and unlike the result it holds no tables.
-        token = result.__dict__.setdefault("_token", object())
-        return SHARED.recall(("query", sql, token, repr(values)), lambda: result.query(sql, values))
+        return SHARED.recall((summary, _token(result), arguments), lambda: summary(result, *arguments))
+
+    def ask(self, sql: str, values: Sequence[Any] = ()) -> pd.DataFrame:
+        """`result.query`, remembered."""
+        result = self.result
+        return SHARED.recall(("query", sql, _token(result), repr(values)), lambda: result.query(sql, values))
 
     def require(self, *roles: str, to: str = "show this page") -> Dump:
         """The dump, if it has these roles. Otherwise say what is missing, offer the demo and stop."""
@@ -146,6 +150,11 @@ class View:
         st.info(reason, icon=":material/info:")
         offer_demo()
         st.stop()
+
+
+def _token(result: Result) -> object:
+    """Stands for a result in a key, without keeping its tables in memory."""
+    return _tokens.setdefault(result, object())
 
 
 def hold(stored: StoredDump, loaded: Dump | None = None) -> Dump:

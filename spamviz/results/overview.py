@@ -1,0 +1,59 @@
+"""A result in brief: how much was found, the worst of it, and when it happened."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from spamviz.results.result import Result
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+CHECKS = {
+    "ring": "Accounts that review together",
+    "burst": "Bursts of throwaway accounts",
+    "copies": "Copied text",
+}
+
+
+@dataclass(frozen=True)
+class Totals:
+    campaigns: int
+    accounts: int
+    flagged_accounts: int
+    products: int
+    touched_products: int
+    reviews: int
+    flagged_reviews: int
+
+
+def totals(result: Result) -> Totals:
+    row = result.query(
+        """FROM (SELECT count(*) FROM campaigns),
+                (SELECT count(*), count(*) FILTER (flagged) FROM reviewers),
+                (SELECT count(*), count(*) FILTER (flagged_reviews > 0),
+                        coalesce(sum(reviews), 0)::BIGINT, coalesce(sum(flagged_reviews), 0)::BIGINT
+                 FROM products)"""
+    ).iloc[0]
+    return Totals(*map(int, row))
+
+
+def worst_campaigns(result: Result, limit: int) -> pd.DataFrame:
+    return result.query(
+        """SELECT campaign, kind, aim, member_count, product_count, reviews, first_date, last_date, harm, reasons
+           FROM campaigns ORDER BY harm DESC NULLS LAST, score DESC, member_count DESC, campaign LIMIT ?""",
+        [limit],
+    )
+
+
+def worst_accounts(result: Result, limit: int) -> pd.DataFrame:
+    """The table is in that order already."""
+    return result.query("SELECT reviewer, score, flagged, reviews FROM reviewers LIMIT ?", [limit]).dropna()
+
+
+def reviews_by_day(result: Result) -> pd.DataFrame:
+    return result.query(
+        """SELECT date::DATE::TIMESTAMP AS date, count(*) AS reviews, count(*) FILTER (flagged) AS flagged
+           FROM reviews WHERE date IS NOT NULL GROUP BY 1 ORDER BY 1"""
+    )

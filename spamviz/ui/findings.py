@@ -1,0 +1,54 @@
+"""A result's findings in words, for the pages that show them."""
+
+from typing import Any
+
+import pandas as pd
+
+from spamviz.results.overview import CHECKS, Totals
+from spamviz.results.result import Run
+from spamviz.ui import text
+
+KINDS = {"ring": "Ring", "burst": "Burst", "copies": "Copied text"}
+
+
+def answer(totals: Totals, run: Run) -> str:
+    """Is anything going on? A check that could not run is never reported as one that found nothing."""
+    accounts, products = (
+        text.count(totals.flagged_accounts, "account"),
+        text.count(totals.touched_products, "product"),
+    )
+    if totals.campaigns:
+        who = f"by {accounts} " if totals.flagged_accounts else ""
+        return f"{text.count(totals.campaigns, 'campaign')} {who}touched {products}"
+    if totals.flagged_accounts or totals.flagged_reviews:
+        return f"{accounts} and {text.count(totals.flagged_reviews, 'review')} flagged, outside any campaign"
+    missed = sum(check in run.unchecked for check in CHECKS)
+    if missed == len(CHECKS):
+        return "This dump could not be checked for campaigns"
+    if missed:
+        return f"No campaign stands out, but {missed} of {len(CHECKS)} checks could not run"
+    return "No campaign stands out from chance"
+
+
+def campaign_title(campaign: Any) -> str:
+    aim = {"promote": " that promotes", "attack": " that attacks"}.get(campaign.aim, "")
+    return f"{KINDS.get(campaign.kind, str(campaign.kind).capitalize())}{aim}"
+
+
+def product_title(product: str, name: Any) -> str:
+    return product if pd.isna(name) else name
+
+
+def period(first: Any, last: Any) -> str:
+    if pd.isna(first):
+        return ""
+    start, end = (f"{day.day} {day:%b %Y}" for day in map(pd.Timestamp, (first, last)))
+    return start if start == end else f"{start} to {end}"
+
+
+def stars(rating: float) -> str:
+    return "none" if pd.isna(rating) else f"{rating:.2f}"
+
+
+def sentence(reason: str) -> str:
+    return reason[:1].upper() + reason[1:].rstrip(".") + "."
