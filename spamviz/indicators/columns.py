@@ -36,6 +36,11 @@ class Columns:
         missing = np.isnan(scaled)
         return np.where(missing, self._mean, scaled) if missing.any() else scaled
 
+    @property
+    def varies(self) -> bool:
+        low, high = self._ends
+        return bool((high > low).any())
+
     @cached_property
     def _ends(self) -> tuple[np.ndarray, np.ndarray]:
         if self.values.shape[0] == 0:

@@ -27,6 +27,7 @@ def languages_of(words: Words) -> Languages:
 
     for_us, against = _count(words, familiar), _count(words, strange)
     foreign = (against >= 2) & (2 * against >= for_us)
+    foreign |= (against >= 1) & (words.lengths >= 5) & (2 * for_us < words.lengths)
     native = (for_us >= 3) & ~foreign
     if foreign.sum() > native.sum():
         foreign = ~native

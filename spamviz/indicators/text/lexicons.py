@@ -16,19 +16,6 @@ from xml.etree import ElementTree
 
 import stopwordsiso
 
-
-def _listed(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-FIRST_PERSON = _listed(
-    "i me my mine myself we us our ours ourselves i'm i've i'd i'll im ive we're we've we'd we'll let's "
-    "我 我们 我們 咱 咱们 咱們 俺 俺们 本人 我家 我会 我要 我用 我太"
-)
-SECOND_PERSON = _listed(
-    "you your yours yourself yourselves you're you've you'd you'll youre y'all 你 你们 你們 您 您们 妳 你家"
-)
-
 # The Penn Treebank's tags for English, and the first letter of ICTCLAS's for Chinese.
 TAGS = {
     "CC": "conjunctions", "CD": "numbers", "DT": "determiners", "EX": "existential there",
@@ -54,7 +41,7 @@ _ENDINGS = re.compile(
 )
 _HAN = re.compile("[\u3400-\u9fff]")
 # HowNet lists these for a figurative sense. In reviews they are sizes, colours and things.
-_LITERAL = _listed("大 小 高 低 长 短 新 老 轻 重 白 黑 红 全 满 东西 系统 中心 活动 要求 机械")
+_LITERAL = {*"大小高低长短新老轻重白黑红全满", "东西", "系统", "中心", "活动", "要求", "机械"}
 
 
 @dataclass(frozen=True)
