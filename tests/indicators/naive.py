@@ -12,9 +12,7 @@ from spamviz.indicators.text import lexicons
 
 
 def words(text):
-    text = text or ""
-    if re.search("[\u3400-\u9fff]", text):
-        text = " ".join(rjieba.cut(text))
+    text = re.sub("[\u3400-\u9fff]+", lambda run: f" {' '.join(rjieba.cut(run[0]))} ", text or "")
     return re.findall(r"[^\W_]+(?:'[^\W_]+)*", text.lower().replace("’", "'"))
 
 

@@ -83,7 +83,9 @@ def _segment_chinese(texts: pa.Array) -> pa.Array:
     import rjieba
 
     spaced = [" ".join(rjieba.cut(text)) for text in texts.filter(chinese).to_pylist()]
-    return pc.replace_with_mask(texts, chinese, pa.array(spaced, texts.type))
+    # The segmenter also cuts an English word at its apostrophe.
+    mended = pc.replace_substring_regex(pa.array(spaced, texts.type), "([A-Za-z]) ['’] ([A-Za-z])", r"\1'\2")
+    return pc.replace_with_mask(texts, chinese, mended)
 
 
 @cache
