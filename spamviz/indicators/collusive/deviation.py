@@ -10,7 +10,7 @@ from spamviz.study import Study, step
 
 
 @indicator(
-    "GD_C", "CBI", 2, "Group's distance from others' ratings",
+    "GD_C", "CBI", 2, "Group rates unlike others",
     "The highest, over the group's products, of |the members' mean rating − the mean of the product's other "
     "reviews| / 4; 0 where there are no others.",
     needs=("rating",),

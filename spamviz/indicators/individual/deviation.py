@@ -14,7 +14,7 @@ def _deviations(dump: Dump) -> np.ndarray:
 
 
 @indicator(
-    "GD_I", "IBI", 6, "Distance from others' ratings",
+    "GD_I", "IBI", 6, "Rates unlike others",
     "The mean of |rating − the product's mean rating| / 4.",
     needs=("product", "rating"),
 )  # fmt: skip
