@@ -25,7 +25,7 @@ class Catalogue:
     key: int
     text: bool
 
-    def ids(self, product: np.ndarray, variant: np.ndarray) -> pa.Array:
+    def ids(self, product: np.ndarray, variant: np.ndarray | int = 0) -> pa.Array:
         return codes("P", product.astype(np.int64) * MOST_VARIANTS + variant, self.key, 7)
 
     @cached_property

@@ -22,7 +22,7 @@ def ordinary_reviews(rng: np.random.Generator, market: Market, count: int) -> Ac
 def histories(
     rng: np.random.Generator, market: Market, counts: np.ndarray, around: np.ndarray | None = None
 ) -> Activity:
-    """So many honest reviews by each account, while it is active: around a given share of the years, or any."""
+    """So many honest reviews by each account. `around` places its active time, as a share of the years."""
     accounts, goods = len(counts), market.words.goods
     account = np.repeat(np.arange(accounts), counts)
     count = len(account)
@@ -55,11 +55,13 @@ def histories(
         product[again] = market.draw(rng, pool[again], day[again])
 
     rating = market.rate(rng, product, rng.normal(0, 0.1, accounts)[account])
-    return Activity.of("ordinary", account, product, day, rating)
+    # Some people paste their own praise from one review into the next.
+    script = (rng.integers(1, 2**62, accounts) * (rng.random(accounts) < 0.02))[account] * (rating > 3)
+    return Activity.of("ordinary", account, product, day, rating, script=script)
 
 
 def choose_regulars(rng: np.random.Generator, market: Market, activity: Activity) -> Activity:
-    """Give each review that waits for an existing account to one that used the same pool at about that time."""
+    """Give each review that waits for an existing account to one that used its pool in the year before."""
     waiting = np.flatnonzero(activity.account == REGULAR)
     known = np.flatnonzero(activity.comes_from("ordinary"))
     moment = market.pool[activity.product] * DAYS + activity.day

@@ -1,12 +1,15 @@
-"""The demo: a small site where a ring lifts the rating of a middling restaurant."""
+"""The demo: a small site where a ring lifts the rating of a poor restaurant."""
 
 import datetime
+from dataclasses import replace
 from functools import cache
 
-import pyarrow.compute as pc
+import numpy as np
 
 from spamviz.simulation.campaign import Campaign
-from spamviz.simulation.site import Site, plant, simulate
+from spamviz.simulation.market import Market, open_market
+from spamviz.simulation.site import Site, plant, populate
+from spamviz.simulation.vocabulary import vocabulary
 
 SEED = 7
 STORY = Campaign(
@@ -26,17 +29,18 @@ _OTHERS = (
 @cache
 def demo_site() -> Site:
     """The first of its `campaigns` is the story's ring, and that ring's first product is the restaurant."""
-    site = simulate(19_000, SEED, campaigns="none", products=1_200)
-    site = plant(site, STORY, SEED, product=_restaurant_in_need(site))
+    rng = np.random.default_rng(SEED)
+    market, restaurant = _with_poor_restaurant(open_market(rng, vocabulary("en"), 1_200))
+    site = populate(rng, market, 19_000, text=True, campaigns="none")
+    site = plant(site, STORY, SEED, product=site.product_id(restaurant))
     for campaign in _OTHERS:
         site = plant(site, campaign, SEED)
     return site
 
 
-def _restaurant_in_need(site: Site) -> str:
-    """The worst rated of those with enough reviews, before the ring, to show what it is really like."""
-    before = site.until(STORY.start or datetime.date.max)
-    ratings = before.reviews.group_by("product").aggregate([("rating", "mean"), ("rating", "count")])
-    restaurants = before.products.filter(pc.field("category") == "Restaurants")["product"]
-    known = ratings.filter(pc.field("product").isin(restaurants) & (pc.field("rating_count") >= 25))
-    return known.sort_by([("rating_mean", "ascending"), ("product", "ascending")])["product"][0].as_py()
+def _with_poor_restaurant(market: Market) -> tuple[Market, int]:
+    """The first city's oldest restaurant gets a steady trade that it mostly lets down."""
+    restaurant = int(np.argmax((market.city == 0) & (market.category == market.words.goods)))
+    appeal, quality = market.appeal.copy(), market.quality.copy()
+    appeal[restaurant], quality[restaurant] = 0.05 * appeal[market.city == 0].sum(), 0.25
+    return replace(market, appeal=appeal, quality=quality), restaurant

@@ -31,7 +31,9 @@ def carry_out(
     length = np.ceil(campaign.days * rng.uniform(0.35 + 0.5 * disguise, 1, len(targets))).astype(int)
     if len(targets) == 1:
         length[:] = campaign.days
-    day = start + rng.integers(0, campaign.days - length + 1)[job] + rng.integers(0, length[job])
+    ordered = start + rng.integers(0, campaign.days - length + 1)
+    day, other = ordered[job] + rng.integers(0, length[job], (2, count))
+    day = np.where(other % 7 < 2, other, day)  # side work gets done on Sundays and Mondays
 
     softened = rng.random(count) < 0.04 + 0.4 * disguise
     rating = 5 - softened if campaign.aim == "promote" else 1 + softened

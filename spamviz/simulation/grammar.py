@@ -73,10 +73,10 @@ def grammar(words: Vocabulary) -> Grammar:
         return runs[tuple(options)]
 
     @cache
-    def slot_of(name: str, before: str) -> list[tuple[int, int]]:
+    def slot_of(name: str, before: str, turn: int, turns: int) -> list[tuple[int, int]]:
         """The fixed words ahead of a slot go into its pieces, which halves the slots to fill."""
         options = (_options(words, category, name) for category in words.categories)
-        return [run_of([before + option for option in choices]) for choices in options]
+        return [run_of([before + option for option in choices[turn::turns]]) for choices in options]
 
     purposes = sorted({purpose for sector in words.sentences.values() for purpose in sector})
     slots: list[list[tuple[int, int]]] = []
@@ -89,8 +89,11 @@ def grammar(words: Vocabulary) -> Grammar:
                 parts = re.findall(
                     r"\{(noun|brand)\}|([^{]*)\{(?!noun\}|brand\})(.*?)\}|([^{]+)", sentence + words.space
                 )
-                for own, before, name, fixed in parts:
-                    slots.append(slot_of(name or "|", before or fixed))
+                names = [name for _, _, name, _ in parts]
+                for place, (own, before, name, fixed) in enumerate(parts):
+                    # A list that is used twice is dealt out, so that no sentence says "the lid and the lid".
+                    turns = (names[:place].count(name), names.count(name)) if name else (0, 1)
+                    slots.append(slot_of(name or "|", before or fixed, *turns))
                     fillers.append({"noun": _NOUN, "brand": _BRAND}.get(own, _FREE))
                 first_slot.append(len(slots))
 

@@ -24,7 +24,7 @@ from spamviz.simulation.catalogue import Catalogue
 from spamviz.simulation.customers import choose_regulars, ordinary_reviews
 from spamviz.simulation.fraud import carry_out
 from spamviz.simulation.lookalikes import choose_variants, lookalikes
-from spamviz.simulation.market import open_market
+from spamviz.simulation.market import Market, open_market
 from spamviz.simulation.records import record
 from spamviz.simulation.vocabulary import LANGUAGES, vocabulary
 
@@ -80,7 +80,7 @@ class Site:
         columns = {
             name: pa.array([getattr(plan, name) for plan, _ in plans], kind) for name, kind in kinds.items()
         }
-        products = [self._catalogue.ids(targets, np.zeros_like(targets)) for _, targets in plans]
+        products = [self._catalogue.ids(targets) for _, targets in plans]
         return pa.table(
             {
                 "campaign": seen["campaign"],
@@ -90,6 +90,10 @@ class Site:
                 "last_date": seen["date_max"],
             }
         )
+
+    def product_id(self, number: int) -> str:
+        """The id of a product of the market that the site was filled from."""
+        return self._catalogue.ids(np.array([number]))[0].as_py()
 
     def load(self) -> Dump:
         """The site as a dump, read like any other export."""
@@ -109,15 +113,21 @@ class Site:
         )
 
     def until(self, day: datetime.date) -> Site:
-        """The site as it would have been exported at the end of an earlier day."""
+        """The site as it would have been exported at the end of an earlier day.
+
+        An account that has so far written only cover is already labelled as its campaign's.
+        """
         reviews = self._reviews.filter(self._reviews["date"].to_numpy() < np.datetime64(day, "D") + 1)
         reviewers = self._reviewers.filter(pc.is_in(self._reviewers["reviewer"], reviews["reviewer"]))
-        ids = self._catalogue.ids(self._listed, np.zeros_like(self._listed))
+        ids = self._catalogue.ids(self._listed)
         listed = self._listed[np.asarray(pc.is_in(ids, reviews["product"]))]
         return replace(self, _reviews=reviews, _reviewers=reviewers, _listed=listed)
 
     def write(self, folder: str | Path) -> None:
-        """Write the export, `truth/` and, last, `labels.csv`. A failure leaves earlier files whole."""
+        """Write the export, `truth/` and, last, `labels.csv`. A failure leaves earlier files whole.
+
+        It replaces an earlier generated site, and refuses to replace anything else.
+        """
         campaigns = self.campaigns
         products = pc.binary_join(campaigns["products"], " ")
         tables = {
@@ -130,6 +140,9 @@ class Site:
             "labels.csv": self.reviewer_truth.select(["reviewer", "label"]),
         }
         folder = Path(folder)
+        taken = [name for name in tables if (folder / name).exists()]
+        if taken and not _is_generated(folder / "reviews.csv"):
+            raise InputError(f"{folder / taken[0]} is not from a generated site. Choose another folder.")
         (folder / "truth").mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=folder, prefix=".") as draft:
             for number, table in enumerate(tables.values()):
@@ -170,8 +183,13 @@ def simulate(
         raise InputError(f"The language is {' or '.join(LANGUAGES)}, not {language!r}.")
     rng = _generator(seed)
     progress.report("Generating the site")
-    market = open_market(rng, vocabulary(language), products)
+    return populate(rng, open_market(rng, vocabulary(language), products), reviews, text, campaigns)
 
+
+def populate(
+    rng: np.random.Generator, market: Market, reviews: int, text: bool, campaigns: str | Sequence[Campaign]
+) -> Site:
+    """Fill a market with campaigns, their honest look-alikes, and ordinary reviews for the rest."""
     parts: list[Activity] = []
     plans: list[tuple[Campaign, np.ndarray]] = []
     room = int(_MOST_FRAUD * reviews)
@@ -207,7 +225,7 @@ def plant(site: Site, campaign: Campaign, seed: int = 0, product: str | None = N
     """The site with one more campaign, last in its `campaigns`. `product` is the id of the main target."""
     catalogue, lead = site._catalogue, None
     if product is not None:
-        place = pc.index(catalogue.ids(site._listed, np.zeros_like(site._listed)), product).as_py()
+        place = pc.index(catalogue.ids(site._listed), product).as_py()
         if place < 0:
             raise InputError(f"The site has no product {product!r}. For a listing, name its first variant.")
         lead = int(site._listed[place])
@@ -222,6 +240,13 @@ def plant(site: Site, campaign: Campaign, seed: int = 0, product: str | None = N
         np.union1d(site._listed, work.product),
         site._issued + len(reviews),
     )
+
+
+def _is_generated(reviews: Path) -> bool:
+    if not reviews.is_file():
+        return False
+    with reviews.open("rb") as file:
+        return file.readline(1_000).rstrip().endswith(b',"generated"')
 
 
 def _generator(seed: int, stream: int = 0) -> np.random.Generator:
