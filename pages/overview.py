@@ -51,9 +51,7 @@ def show_products() -> None:
     for product in products[products["flagged_reviews"] > 0].itertuples():
         change = f"{product.flagged_reviews:,} of {product.reviews:,} flagged"
         if "rating" in run.roles:
-            change = (
-                f"{findings.stars(product.rating)} stars, {findings.stars(product.adjusted_rating)} without"
-            )
+            change = findings.rating_change(product.rating, product.adjusted_rating, "without")
         links.case(
             "product",
             product.product,
@@ -77,7 +75,7 @@ def show_accounts() -> None:
 
 def show_limits() -> None:
     limits = [
-        f"**{overview.CHECKS.get(check, text.plain(check.capitalize()))}.** {text.plain(findings.sentence(why))}"
+        f"**{text.plain(overview.CHECKS.get(check, check))}:** {text.plain(why.rstrip('.'))}."
         for check, why in run.unchecked.items()
     ]
     if limits:

@@ -13,7 +13,7 @@ from spamviz.ui import downloads, findings, links, session, text, widgets
 SHOWN = 200
 MOST_CAMPAIGNS = 6
 LEAST_REVIEWS = Parameter(
-    "least_reviews", 1, "At least this many reviews", "Hide those with fewer reviews, whose ratings move easily.",
+    "least_reviews", 1, "At least this many reviews", "A rating from a few reviews moves easily.",
     low=1, high=100_000, slider_high=100,
 )  # fmt: skip
 OUTCOMES = {
@@ -90,16 +90,7 @@ def show_product(product: pd.Series) -> None:
     )
     links.case("product", id, "Open its case", heading)
     flagged = f"{product['flagged_reviews']:,} of {text.count(product['reviews'], 'review')} flagged"
-    if pd.isna(product["rating"]):
-        st.write(f"{flagged}. It has no ratings.")
-    elif not product["flagged_reviews"]:
-        st.write(f"**{product['rating']:.2f} stars.** {flagged}.")
-    elif pd.isna(product["adjusted_rating"]):
-        st.write(f"**{product['rating']:.2f} stars, all from flagged reviews.** {flagged}.")
-    else:
-        st.write(
-            f"**{product['rating']:.2f} stars, and {product['adjusted_rating']:.2f} without flagged reviews.** {flagged}."
-        )
+    st.write(f"**{findings.rating_change(product['rating'], product['adjusted_rating'])}.** {flagged}.")
 
     campaigns = view.about(ratings.product_campaigns, id)
     largest = campaigns.head(MOST_CAMPAIGNS)

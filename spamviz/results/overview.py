@@ -41,7 +41,7 @@ def totals(result: Result) -> Totals:
 
 def worst_campaigns(result: Result, limit: int) -> pd.DataFrame:
     return result.query(
-        """SELECT campaign, kind, aim, member_count, product_count, reviews, first_date, last_date, harm, reasons
+        """SELECT campaign, kind, aim, member_count, product_count, reviews, first_date, last_date, reasons
            FROM campaigns ORDER BY harm DESC NULLS LAST, score DESC, member_count DESC, campaign LIMIT ?""",
         [limit],
     )

@@ -73,7 +73,8 @@ def product_days(result: Result, product: str) -> pd.DataFrame:
         """SELECT date, reviews, flagged,
                   sum(stars) OVER so_far / nullif(sum(rated) OVER so_far, 0) AS rating,
                   sum(clean_stars) OVER so_far / nullif(sum(clean_rated) OVER so_far, 0) AS adjusted_rating
-           FROM (SELECT date::DATE::TIMESTAMP AS date, count(*) AS reviews, count(*) FILTER (flagged) AS flagged,
+           FROM (SELECT date::DATE::TIMESTAMP AS date,
+                        count(*) AS reviews, count(*) FILTER (flagged) AS flagged,
                         sum(rating) AS stars, count(rating) AS rated,
                         sum(rating) FILTER (NOT flagged) AS clean_stars,
                         count(rating) FILTER (NOT flagged) AS clean_rated
@@ -98,7 +99,8 @@ def product_checks(result: Result, product: str) -> list[Check]:
     """A check fails on a finding about the product itself, or about a campaign that reviewed it."""
     findings = result.query(
         """SELECT "check", sentence FROM evidence
-           WHERE subject = 'product' AND id = $product OR subject = 'campaign' AND list_contains($campaigns, id)
+           WHERE subject = 'product' AND id = $product
+              OR subject = 'campaign' AND list_contains($campaigns, id)
            ORDER BY subject = 'product' DESC, p_value""",
         {"product": product, "campaigns": product_campaigns(result, product)["campaign"].tolist()},
     )

@@ -46,8 +46,12 @@ def period(first: Any, last: Any) -> str:
     return start if start == end else f"{start} to {end}"
 
 
-def stars(rating: float) -> str:
-    return "none" if pd.isna(rating) else f"{rating:.2f}"
+def rating_change(rating: float, adjusted: float, without: str = "without flagged reviews") -> str:
+    if pd.isna(rating):
+        return "No ratings"
+    if pd.isna(adjusted):
+        return f"{rating:.2f} stars, all from flagged reviews"
+    return f"{rating:.2f} stars" + (f", {adjusted:.2f} {without}" if abs(rating - adjusted) > 1e-4 else "")
 
 
 def sentence(reason: str) -> str:

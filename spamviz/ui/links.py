@@ -1,6 +1,7 @@
 """Ways to a case or another page. A link keeps the site, and never holds a name that is being hidden."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlencode
 
@@ -15,7 +16,8 @@ KEPT = ("site", "pseudonyms", "false_discovery")  # what a link carries to the n
 
 def page(name: str, label: str, where: Any = st, icon: str | None = None, **query: Any) -> None:
     """A link to pages/NAME.py. `label` is Markdown."""
-    where.page_link(f"pages/{name}.py", label=label, icon=icon, help="", query_params=_kept() | query)
+    with suppress(st.errors.StreamlitPageNotFoundError):
+        where.page_link(f"pages/{name}.py", label=label, icon=icon, help="", query_params=_kept() | query)
 
 
 def open_page(name: str, **query: Any) -> None:

@@ -38,7 +38,7 @@ async def announce(_app: st.App) -> AsyncIterator[None]:
 
 
 def configure(host: str | None, port: int | None, browser: bool) -> list[str]:
-    """Streamlit's flags for these options. An address that may not be served is refused before it is bound."""
+    """Streamlit's flags for these options. A forbidden address is refused before it is bound."""
     options = {"server.address": host, "server.port": port, "server.headless": None if browser else True}
     # As `streamlit run` does, so that the settings and secrets beside the script are found.
     config._main_script_path = str(SCRIPT)

@@ -49,6 +49,7 @@ class Site:
         if self.generated and not dump.generated:
             raise InputError("The demo holds only generated data. Give this dump a site of its own.")
         try:
+            self.dumps()  # nothing is added beside a dump of a newer format
             return StoredDump.write(self.folder / "dumps", dump, labels, title)
         except OSError as error:
             raise InputError(f"The dump could not be stored: {error}. The site is as it was.") from error

@@ -1,0 +1,108 @@
+"""The dashboard on a dump of the paper's size: reruns, opening it again, and memory under five tabs."""
+
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from benchmarks.browser import Server, chromium, open_tab, repaint_time, slide, trivial_repaint_time
+from benchmarks.harness import Row, faster, generated, within
+
+PAGES = (
+    "",
+    "products",
+    "queue",
+    "case",
+    "decisions",
+    "indicators",
+    "groups",
+    "graph",
+    "trajectories",
+    "regularities",
+    "classifiers",
+    "tour",
+)
+TABS = 5
+MOVES = 40  # of a slider in each tab, before memory is read and again after
+
+
+def rows() -> Iterator[Row]:
+    with chromium() as browser, tempfile.TemporaryDirectory() as folder:
+        workspace = Path(folder)
+        trivial = trivial_repaint_time(browser)
+        with Server.spamviz(generated(), workspace=workspace) as server:
+            tab = open_tab(browser)
+            for page in PAGES:
+                tab.visit(f"{server.url}/{page}")
+                what, act = _first_control(tab)
+                yield within(f"{what} on /{page}", repaint_time(tab, act), "trivial page", trivial, 3)
+            tab.context.close()
+            yield from _memory(browser, server)
+        yield _reopening(workspace / "reopened")
+
+
+def _first_control(tab: Any) -> tuple[str, Callable[[int], Any]]:
+    """The page's first slider. A page with none is redrawn with every account name changed."""
+    if tab.get_by_test_id("stMain").get_by_role("slider").count():
+        return "Slider", slide(tab)
+    return "Click", lambda _turn: tab.get_by_text("Pseudonyms", exact=True).click()
+
+
+def _memory(browser: Any, server: Server) -> Iterator[Row]:
+    def gigabytes() -> float:
+        return psutil.Process(server.process.pid).memory_info().rss / 1e9
+
+    def move_sliders() -> None:
+        for turn in range(MOVES):
+            for tab in tabs:
+                tab.get_by_role("slider").first.press("ArrowLeft" if turn // 20 % 2 else "ArrowRight")
+            tabs[-1].settle()
+
+    one = gigabytes()
+    tabs = [open_tab(browser) for _ in range(TABS)]
+    for tab, page in zip(tabs, ("", "", "products", "graph", "graph"), strict=True):
+        tab.visit(f"{server.url}/{page}")
+    yield _growth(f"Memory with {TABS} tabs", gigabytes(), "one tab", one)
+    move_sliders()
+    before = gigabytes()
+    move_sliders()
+    yield _growth(
+        f"Memory after {2 * TABS * MOVES} slider moves", gigabytes(), f"after {TABS * MOVES}", before
+    )
+    for tab in tabs:
+        tab.context.close()
+
+
+def _growth(step: str, now: float, then_name: str, then: float) -> Row:
+    outcome = f"{now / then:.2f} times"
+    return Row(
+        step, f"{now:.2f} GB", f"{then_name}: {then:.2f} GB", outcome, "at most 1.1", now <= 1.1 * then
+    )
+
+
+def _reopening(folder: Path) -> Row:
+    """Up to the figures of the overview, in a process that has its libraries and kernels loaded."""
+    import spamviz
+    from spamviz.results import overview
+    from spamviz.workspace.sites import Workspace
+
+    def figures(result: spamviz.Result) -> tuple[Any, ...]:
+        return overview.totals(result), len(overview.reviews_by_day(result))
+
+    spamviz.score(spamviz.load(generated(20_000)))
+    start = time.perf_counter()
+    dump = spamviz.load(generated())
+    result = spamviz.score(dump)
+    first, scoring = figures(result), time.perf_counter() - start
+    Workspace(folder).site("Benchmark", create=True).add_dump(dump).keep_result("defaults", result)
+
+    start = time.perf_counter()
+    stored = Workspace(folder).site("Benchmark").dumps()[0]
+    stored.open()
+    assert figures(stored.result("defaults")) == first
+    return faster(
+        "Opening a stored dump and its result", time.perf_counter() - start, "first time", scoring, 5
+    )
