@@ -12,7 +12,7 @@ A meeting that lacks a rating counts toward n and is left out of cd.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -75,6 +75,28 @@ class Graph:
         """The same nodes with the links that a mask or an array of positions picks."""
         picked = np.flatnonzero(kept) if kept.dtype == bool else kept
         return Graph(self.reviewer_count, self.nodes, *(column[picked] for column in self.columns.values()))
+
+    def at_least(self, weight: float) -> Graph:
+        return self.where(self.weight >= weight) if weight else self
+
+    def among(self, accounts: np.ndarray) -> Graph:
+        inside = np.zeros(self.reviewer_count, bool)
+        inside[accounts] = True
+        return replace(self.where(inside[self.source] & inside[self.target]), nodes=np.flatnonzero(inside))
+
+    def strongest(self, count: int, strength: np.ndarray | None = None) -> Graph:
+        """At most `count` links, strongest first, by weight unless another measure is given."""
+        strength = self.weight if strength is None else strength
+        least = np.partition(strength, -count)[-count] if len(self) > count else 0
+        near = np.flatnonzero(strength >= least)
+        return self.where(near[np.argsort(-strength[near], kind="stable")[:count]])
+
+    def strengths(self) -> np.ndarray:
+        """The summed weight of each reviewer code's links."""
+        source, target = (
+            np.bincount(end, self.weight, self.reviewer_count) for end in (self.source, self.target)
+        )
+        return source + target
 
     def matrix(self) -> csr_array:
         """The weights as a symmetric matrix over all reviewer codes."""
@@ -151,19 +173,38 @@ def visits_of(held: Opinions, accounts: np.ndarray | None) -> Visits:
 
 
 def link(visits: Visits, reviewer_count: int, window: int, min_common: int) -> Graph:
-    """Count each node's links, and then write them in place, so that nothing is held twice."""
     if min_common > 1:
-        visits = _with_products(visits, min_common)
+        visits = _only(visits, (visits.products >= min_common)[visits.node])
+    return _link(visits, reviewer_count, window, min_common)
+
+
+def link_one(visits: Visits, reviewer_count: int, window: int, min_common: int, account: int) -> Graph:
+    """One account's links, with it as the source of each."""
+    near = _only(visits, np.isin(visits.product, visits.product[(visits.code == account)[visits.node]]))
+    # A node is linked to later ones only, so the account becomes a new first node, and the only one to look.
+    own = near.code[near.node] == account
+    rows = np.flatnonzero(own).astype(np.int32)
+    starts = np.append(0, np.full(len(near.code) + 1, len(rows)))
+    first = near._replace(
+        node=np.where(own, np.int32(0), near.node + 1),
+        starts=starts,
+        rows=rows,
+        code=np.append(np.int32(account), near.code),
+        products=np.append(np.int32(len(rows)), near.products),
+    )
+    links = _link(first, reviewer_count, window, min_common)
+    return replace(links, nodes=np.union1d(links.source, links.target))
+
+
+def _link(visits: Visits, reviewer_count: int, window: int, min_common: int) -> Graph:
+    """Count each node's links, and then write them in place, so that nothing is held twice."""
     first, last = _windows(visits.product, visits.day, window)
-    counts = np.zeros(len(visits.code) + 1, np.int64)
-    spent = np.zeros(THREADS, np.int64)
-    meetings = int((last - first).sum(dtype=np.int64) - np.count_nonzero(last - first)) // 2
+    counts, spent = np.zeros(len(visits.code) + 1, np.int64), np.zeros(THREADS, np.int64)
+    spans = (last - first)[visits.rows]
+    meetings = int(spans.sum(dtype=np.int64) - np.count_nonzero(spans)) // 2
+    asked = (visits, first, last, min_common)
     if meetings <= MOST_MEETINGS:
-        in_shares(
-            lambda *share: _count_links(
-                visits, first, last, min_common, *share, counts[1:], spent, MOST_LINKS
-            )
-        )
+        in_shares(lambda *share: _count_links(*asked, *share, counts[1:], spent, MOST_LINKS))
     if meetings > MOST_MEETINGS or spent.sum() > MOST_LINKS:
         shorten = "Shorten window, raise" if visits.day.any() and window else "Raise"
         raise TooManyLinksError(
@@ -172,13 +213,12 @@ def link(visits: Visits, reviewer_count: int, window: int, min_common: int) -> G
         )
     places = np.cumsum(counts)
     links = tuple(np.empty(places[-1], kind) for kind in (np.int32,) * 3 + (np.float64,) * 3)
-    in_shares(lambda *share: _write_links(visits, first, last, min_common, *share, places, *links))
+    in_shares(lambda *share: _write_links(*asked, *share, places, *links))
     return Graph(reviewer_count, np.sort(visits.code), *links)
 
 
-def _with_products(visits: Visits, least: int) -> Visits:
-    """Without the visits of accounts that have too few products to be linked."""
-    kept = np.flatnonzero((visits.products >= least)[visits.node])
+def _only(visits: Visits, wanted: np.ndarray) -> Visits:
+    kept = np.flatnonzero(wanted)
     node, product, day, rating = (column[kept] for column in visits[:4])
     return Visits(node, product, day, rating, *bucket(node, len(visits.code)), visits.code, visits.products)
 

@@ -39,7 +39,18 @@ STEPS, STEPS_PER_OPINION = 2_000_000_000, 500
 
 
 class TooManyGroupsError(InputError):
-    """The groups overlap in more ways than can be listed."""
+    """The groups are too many to list. `workable` is a `min_products` at which they are not."""
+
+    def __init__(self, refused: int, workable: int) -> None:
+        super().__init__(refused, workable)
+        self.refused, self.workable = refused, workable
+
+    def __str__(self) -> str:
+        return (
+            f"There are too many groups to list at min_products={self.refused}: many accounts reviewed "
+            "nearly the same products, and each choice among those makes a group of its own. "
+            f"Raise it: min_products={self.workable} works on this dump."
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,8 +99,8 @@ def group_table(study: Study) -> pa.Table:
 
 
 @step(opinions, MIN_PRODUCTS)
-def _all_groups(study: Study) -> Groups | str:
-    """The groups of two or more, or why they can't be listed: a refusal is worth remembering too."""
+def _all_groups(study: Study) -> Groups | int:
+    """The groups of two or more, or else a `min_products` that works: a refusal is worth remembering too."""
     study.dump.require("reviewer", "product", to="find groups")
     progress.report("Finding groups")
     held, min_products = study.get(opinions), study.value(MIN_PRODUCTS)
@@ -98,18 +109,14 @@ def _all_groups(study: Study) -> Groups | str:
     for from_products in _directions(min_products):
         if found := search(core, from_products, steps):
             return _in_order(*found)
-    return (
-        f"There are too many groups to list at min_products={min_products}: many accounts reviewed nearly "
-        "the same products, and each choice among those makes a group of its own. Raise it: "
-        f"min_products={_workable_min_products(held, min_products, steps)} works on this dump."
-    )
+    return _workable_min_products(held, min_products, steps)
 
 
 @step(_all_groups, MIN_MEMBERS)
 def groups(study: Study) -> Groups:
     found = study.get(_all_groups)
-    if isinstance(found, str):
-        raise TooManyGroupsError(found)
+    if isinstance(found, int):
+        raise TooManyGroupsError(study.value(MIN_PRODUCTS), found)
     return found.first(int(np.count_nonzero(found.members.sizes >= study.value(MIN_MEMBERS))))
 
 

@@ -110,16 +110,22 @@ def _set_bits(starts: np.ndarray, ranks: np.ndarray, bitmaps: np.ndarray) -> Non
 
 
 @kernel
-def _holds(side: Side, owner: int, rank: int) -> bool:
-    line = owner - (len(side.starts) - 1 - len(side.bitmaps))
-    if line >= 0:
-        return (side.bitmaps[line, rank >> 3] >> (rank & 7)) & 1 == 1
+def _place(side: Side, owner: int, rank: int) -> int:
+    """Where the rank is in the owner's list, if it is there."""
     low, size = side.starts[owner], side.starts[owner + 1] - side.starts[owner]
     while size > 1:
         half = size >> 1
         low += half * (side.ranks[low + half] <= rank)
         size -= half
-    return side.ranks[low] == rank
+    return low
+
+
+@kernel
+def _holds(side: Side, owner: int, rank: int) -> bool:
+    line = owner - (len(side.starts) - 1 - len(side.bitmaps))
+    if line >= 0:
+        return (side.bitmaps[line, rank >> 3] >> (rank & 7)) & 1 == 1
+    return side.ranks[_place(side, owner, rank)] == rank
 
 
 @kernel
@@ -138,8 +144,10 @@ def _close(
 ) -> tuple[int, int]:
     """Add what the rows share to the closure. Gives its size (0 if another branch owns it) and the steps."""
     steps, grown = 0, size
-    for at in range(items_of.starts[rows[0]], items_of.starts[rows[0] + 1]):
-        other = items_of.ranks[at]
+    start, place = items_of.starts[rows[0]], _place(items_of, rows[0], item)
+    for at in range(start, items_of.starts[rows[0] + 1]):
+        # Earlier items end most branches, and the popular ones do so soonest: take them backward.
+        other = items_of.ranks[start + place - 1 - at if at < place else at]
         if closed[other]:
             continue
         holders = len(rows) if other == item else 1

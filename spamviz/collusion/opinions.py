@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from spamviz.dumps.dump import Dump
+from spamviz.dumps.dump import NO_DAY, Dump
 from spamviz.engine.buckets import Buckets, bucket
 from spamviz.engine.kernels import kernel
 from spamviz.study import Study, step
@@ -49,6 +49,10 @@ def opinions(study: Study) -> Opinions:
     return Opinions(
         *_merge_repeats(*_columns(dump), dump.reviewer_count), dump.reviewer_count, dump.product_count
     )
+
+
+def dates_of(days: np.ndarray) -> np.ndarray:
+    return np.where(days == NO_DAY, np.datetime64("NaT", "D"), days.astype("datetime64[D]"))
 
 
 def _columns(dump: Dump) -> list[np.ndarray]:
