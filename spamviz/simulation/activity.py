@@ -50,8 +50,14 @@ class Activity:
         others = {
             name: np.full(count, rest.get(name, usual), kind) for name, (usual, kind) in _DEFAULTS.items()
         }
-        numbers = [column.astype(np.int32) for column in (account, product, day)]
-        return cls(np.full(count, ORIGINS.index(origin), np.int8), *numbers, rating.astype(np.int8), **others)
+        return cls(
+            np.full(count, ORIGINS.index(origin), np.int8),
+            account.astype(np.int32),
+            product.astype(np.int32),
+            day.astype(np.int32),
+            rating.astype(np.int8),
+            **others,
+        )
 
     def __len__(self) -> int:
         return len(self.account)

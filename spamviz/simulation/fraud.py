@@ -37,7 +37,7 @@ def carry_out(
 
     softened = rng.random(count) < 0.04 + 0.4 * disguise
     rating = 5 - softened if campaign.aim == "promote" else 1 + softened
-    script = 0
+    script = np.zeros(count, np.int64)
     if campaign.kind == "copies":
         script = rng.integers(1, 2**62) + rng.integers(
             0, 1 + int(campaign.size * (0.06 + 0.2 * disguise)), count

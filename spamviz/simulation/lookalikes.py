@@ -62,7 +62,7 @@ def fans(rng: np.random.Generator, market: Market, room: int) -> Activity:
     candidates = market.draw(rng, np.full(600, rng.integers(market.words.goods)), np.full(600, DAYS - 1))
     shelf = np.unique(candidates[market.noun[candidates] == market.noun[candidates[0]]])
     shelf = rng.permutation(shelf)[: rng.integers(8, 18)]
-    members = max(2, min(rng.integers(8, 30), room // 12))
+    members = max(2, min(int(rng.integers(8, 30)), room // 12))
     account, place = np.nonzero(rng.random((members, len(shelf))) < rng.beta(3, 6, (members, 1)))
     product = shelf[place]
     since = np.maximum(market.opened[product], 0)
@@ -74,7 +74,7 @@ def fans(rng: np.random.Generator, market: Market, room: int) -> Activity:
 
 def friends(rng: np.random.Generator, market: Market, room: int) -> Activity:
     """A few people who go out together, have the same evening, and write it up within days."""
-    members, outings = rng.choice([2, 2, 2, 3, 3, 4, 5]), rng.integers(3, 10)
+    members, outings = rng.choice([2, 2, 2, 3, 3, 4, 5]), int(rng.integers(3, 10))
     when = within_years(rng.integers(DAYS) + rng.integers(-300, 300, outings))
     when = np.minimum(when - when % 7 + rng.choice([5, 6], outings), DAYS - 4)  # Fridays and Saturdays
     city = np.where(rng.random(outings) < 0.12, market.any_city(rng, outings), market.any_city(rng, 1))
@@ -94,7 +94,7 @@ def testers(rng: np.random.Generator, market: Market, room: int) -> Activity:
     candidates = np.unique(market.any_product(rng, 80))
     new = candidates[(market.opened[candidates] >= 0) & (market.city[candidates] == NO_CITY)]
     samples = rng.permutation(new)[: rng.integers(6, 14)]
-    members = max(2, min(rng.integers(10, 25), room // 7))
+    members = max(2, min(int(rng.integers(10, 25)), room // 7))
     account, sample = np.nonzero(rng.random((members, len(samples))) < 0.5)
     product = samples[sample]
     day = market.opened[product] + rng.integers(2, 21, len(product))

@@ -56,7 +56,7 @@ def _reviews(rng: np.random.Generator, market: Market, activity: Activity, brand
     verdict_tone, draw = _VERDICT_TONES[stars][review], chance(seed, 1)
     last = place == sentences[review] - 1
     pushy = np.where(paid, 0.08 + 0.4 * (1 - activity.disguise), 0.08)[review]
-    cases = [
+    cases: list[tuple[np.ndarray, np.ndarray | int]] = [
         (stock[review], purposes("stock", verdict_tone)),
         (place == sentences[review], rules.purposes.index("disclosure")),
         ((place == 0) & (draw < 0.6), rules.purposes.index("opening")),
