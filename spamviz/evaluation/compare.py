@@ -13,7 +13,7 @@ from spamviz.dumps.labelling import own_labels, read_labels
 from spamviz.dumps.labels import FAKE, UNKNOWN
 from spamviz.errors import InputError
 from spamviz.evaluation.bfs import bfs_splits
-from spamviz.evaluation.metrics import METRICS, Ranking, Scorecard, paired_p_value, standard_error
+from spamviz.evaluation.metrics import Ranking, Scorecard, paired_p_value, summarise
 from spamviz.evaluation.splits import Splits, stratified_folds
 from spamviz.evaluation.trial import Answers, Trial, trial_of
 from spamviz.methods.catalogue import METHODS, method_named
@@ -71,13 +71,7 @@ class Level:
         )
 
     def summary(self, threshold: float) -> pd.DataFrame:
-        """A row for each method: each metric's mean over the splits, and then its standard error."""
-        import pandas as pd
-
-        figures = [card.at(threshold) for card in self.cards.values()]
-        means = {metric: [each[metric].mean() for each in figures] for metric in METRICS}
-        errors = {f"{metric}_se": [standard_error(each[metric]) for each in figures] for metric in METRICS}
-        return pd.DataFrame({"method": list(self.cards), **means, **errors})
+        return summarise(self.cards, threshold)
 
     def p_values(self, threshold: float, metric: str = "f1") -> pd.DataFrame:
         """Paired t-tests between the methods, as a square table."""
@@ -147,7 +141,11 @@ def evaluate_with(
             "label (1 is fake, 0 is genuine) and reviewer or review_id."
         )
     study = Study(dump, checked, known)
-    return compare(study, chosen, lenient=not names).table(study.value(THRESHOLD))
+    comparison = compare(study, chosen, lenient=not names, least_judged=0 if names else 0.5)
+    table = comparison.table(study.value(THRESHOLD))
+    if dump.generated:
+        table.attrs["notes"].append("The dump is generated, so these figures say nothing of any real site.")
+    return table
 
 
 def parameters_of(methods: Sequence[Method], split: str) -> list[Parameter[Any]]:
@@ -160,10 +158,15 @@ def splits_of(study: Study) -> Splits:
     return study.get(SPLITS[study.value(SPLIT)])
 
 
-def compare(study: Study, methods: Sequence[Method], lenient: bool = False) -> Comparison:
-    """With `lenient`, a method that can't run, or can judge few of the accounts, is left out with a note."""
+def compare(
+    study: Study, methods: Sequence[Method], lenient: bool = False, least_judged: float = 0
+) -> Comparison:
+    """With `lenient`, a method that can't run is left out with a note.
+
+    So is one that can judge a smaller share of the accounts than `least_judged`.
+    """
     splits, labels = splits_of(study), study.get(account_labels)
-    trials, notes = _trials(study, methods, splits, lenient)
+    trials, notes = _trials(study, methods, splits, lenient, least_judged)
     accounts = Level.of({name: trial.accounts for name, trial in trials.items()}, labels)
     tested = np.unique(np.concatenate(splits.tested))
     offered = int((labels[tested] != UNKNOWN).sum())
@@ -189,15 +192,13 @@ def compare(study: Study, methods: Sequence[Method], lenient: bool = False) -> C
     flattered = [METHODS[name].title for name in trials if name in _READ_NEIGHBOURS]
     if flattered and study.value(SPLIT) == "folds":
         notes.append(FLATTERY.format(", ".join(flattered)))
-    if study.dump.generated:
-        notes.append("The dump is generated, so these figures say nothing of any real site.")
     assert study.labels is not None
     reviews = Level.of({name: trial.reviews for name, trial in trials.items()}, study.labels.reviews)
     return Comparison(accounts, reviews, usable, judged, tuple(dict.fromkeys([*splits.notes, *notes])))
 
 
 def _trials(
-    study: Study, methods: Sequence[Method], splits: Splits, lenient: bool
+    study: Study, methods: Sequence[Method], splits: Splits, lenient: bool, least_judged: float
 ) -> tuple[dict[str, Trial], list[str]]:
     if not lenient:
         for method in methods:
@@ -212,7 +213,7 @@ def _trials(
                 raise
             notes.append(f"{method.title} is left out. {error}")
             continue
-        if lenient and (share := np.isfinite(trial.accounts.score).mean()) < 0.5:
+        if (share := np.isfinite(trial.accounts.score).mean()) < least_judged:
             notes.append(
                 f"{method.title} is left out: it can judge only {share:.0%} of the labelled accounts. "
                 "Name it to compare the methods on those."

@@ -123,6 +123,16 @@ class Scorecard:
         }
 
 
+def summarise(cards: dict[str, Scorecard], threshold: float) -> pd.DataFrame:
+    """A row for each method: each metric's mean over the splits, and then its standard error."""
+    import pandas as pd
+
+    figures = [card.at(threshold) for card in cards.values()]
+    means = {metric: [each[metric].mean() for each in figures] for metric in METRICS}
+    errors = {f"{metric}_se": [standard_error(each[metric]) for each in figures] for metric in METRICS}
+    return pd.DataFrame({"method": list(cards), **means, **errors})
+
+
 def with_errors(table: pd.DataFrame, prefix: str = "") -> pd.DataFrame:
     """`method` and each of METRICS as text, such as "0.912 ± 0.004"."""
 

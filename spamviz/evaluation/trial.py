@@ -1,16 +1,18 @@
 """One method, run on each split with that split's labels hidden."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from spamviz import progress
-from spamviz.dumps.labels import UNKNOWN
+from spamviz.dumps.labels import UNKNOWN, Labels
 from spamviz.engine.kernels import together
 from spamviz.evaluation.splits import Splits, training_labels, written_by
 from spamviz.methods.method import THRESHOLD, Method
-from spamviz.study import Study
+from spamviz.study import CallMemory, Memory, Study, T
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,18 @@ class Trial:
     notes: tuple[str, ...]
 
 
+class _RoundMemory(CallMemory):
+    """Keeps what a round learns out of a shared cache, where it would oust what all the labels taught."""
+
+    def __init__(self, shared: Memory, labels: Labels | None) -> None:
+        super().__init__()
+        self._shared, self._version = shared, labels and labels.version
+
+    def recall(self, key: Any, compute: Callable[[], T]) -> T:
+        learned = isinstance(key[-1], tuple) and self._version in key[-1]
+        return super().recall(key, compute) if learned else self._shared.recall(key, compute)
+
+
 def trial_of(study: Study, method: Method, splits: Splits) -> Trial:
     key = (study.key(method.predict), "trial", study.labels and study.labels.version, splits.version)
     return study.memory.recall(key, lambda: _run(study, method, splits))
@@ -59,7 +73,10 @@ def _round(study: Study, method: Method, splits: Splits, number: int) -> Trial:
     dump, tested = study.dump, splits.tested[number]
     assert study.labels is not None
     blind = replace(study, labels=training_labels(dump, study.labels, splits.hidden[number]), decisions=None)
-    said = method.predict_some(blind, tested) if method.predict_some else blind.get(method.predict)
+    if method.predict_some:
+        said = method.predict_some(blind, tested)
+    else:
+        said = replace(blind, memory=_RoundMemory(study.memory, blind.labels)).get(method.predict)
     rows = np.flatnonzero(study.labels.reviews != UNKNOWN)
     rows = rows[written_by(dump, tested)[rows]]
     authors = dump.reviewer[rows]

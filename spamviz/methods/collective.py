@@ -18,8 +18,10 @@ from spamviz.collusion.graph import graph
 from spamviz.dumps.labels import FAKE, GENUINE, UNKNOWN
 from spamviz.methods.learner import predict_with
 from spamviz.methods.method import Method, Prediction, account_labels, for_everybody
+from spamviz.methods.nearest import strongest
 from spamviz.methods.standing import standing_out
 from spamviz.methods.svm import fitted_svm
+from spamviz.methods.votes import Votes
 from spamviz.parameters import Parameter
 from spamviz.study import Study, step
 
@@ -30,6 +32,7 @@ ITERATIONS = Parameter(
     "iterations", 10, "Iterations", "Rounds in which linked accounts sway each other; 0 is the plain SVM.",
     high=1_000, slider_high=30,
 )  # fmt: skip
+SHOWN = 20
 
 
 @step(graph)
@@ -65,6 +68,12 @@ def _predict_some(study: Study, accounts: np.ndarray) -> Prediction:
     )
 
 
+def _votes(study: Study, accounts: np.ndarray) -> Votes:
+    links = study.get(link_weights)[accounts]
+    note = f"Every linked account has a say, in proportion to its weight; the {SHOWN} heaviest are listed."
+    return Votes(*strongest(links.indptr, links.indices, links.data, SHOWN), (note,))
+
+
 def _explain(study: Study, accounts: np.ndarray) -> list[str]:
     labels, scores = study.get(account_labels), study.get(METHOD.predict).scores
     linked = (study.get(link_weights)[accounts] > 0).astype(np.int32)
@@ -93,4 +102,5 @@ METHOD = Method(
     needs=("reviewer", "product"),
     explain=_explain,
     predict_some=_predict_some,
+    votes=_votes,
 )

@@ -1,14 +1,16 @@
 """k nearest neighbours by indicators: Xu's baseline, and what KNN+ falls back on."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
-from spamviz.dumps.labels import FAKE, UNKNOWN
+from spamviz.dumps.labels import UNKNOWN
 from spamviz.methods.features import FEATURE_READS, Scale, features_of, training_sample
 from spamviz.methods.method import Method, Prediction, account_labels, for_everybody
 from spamviz.methods.nearest import NOBODY, Cut, grow_tree, nearest, to_front
 from spamviz.methods.standing import standing_out
+from spamviz.methods.votes import Votes, tally_sentence
 from spamviz.parameters import Parameter
 from spamviz.study import Study
 
@@ -17,25 +19,6 @@ K = Parameter("k", 5, "Neighbours (k)", "How many labelled accounts vote.", low=
 MOST_VOTERS = 100_000
 EXACT_PAIRS = 1_000_000_000  # the search is exact up to this many accounts times voters
 LEAST_LEAF = 2_000
-
-
-@dataclass(frozen=True)
-class Votes:
-    """A row for each account asked about, and a column for each of its k voters, the closest first."""
-
-    voters: np.ndarray  # reviewer codes; NOBODY where there are too few labels
-    similarity: np.ndarray  # Xu's equation 5; 0 for a voter chosen by indicators
-    notes: tuple[str, ...] = ()
-
-    def tally(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each account's votes for fake, and all its votes."""
-        cast = self.voters != NOBODY
-        return (cast & (labels[self.voters] == FAKE)).sum(axis=1), cast.sum(axis=1)
-
-    def prediction(self, labels: np.ndarray, accounts: np.ndarray) -> Prediction:
-        scores = np.full(len(labels), np.nan)
-        scores[accounts] = np.divide(*self.tally(labels))
-        return Prediction(scores, notes=self.notes)
 
 
 def votes_by_indicators(study: Study, accounts: np.ndarray) -> Votes:
@@ -61,8 +44,13 @@ def votes_by_indicators(study: Study, accounts: np.ndarray) -> Votes:
     return Votes(np.concatenate(voters), np.zeros((len(accounts), k), np.float32), notes)
 
 
-def _predict_some(study: Study, accounts: np.ndarray) -> Prediction:
-    return votes_by_indicators(study, accounts).prediction(study.get(account_labels), accounts)
+def by_vote(votes: Callable[[Study, np.ndarray], Votes], study: Study, accounts: np.ndarray) -> Prediction:
+    cast, scores = votes(study, accounts), np.full(study.dump.reviewer_count, np.nan)
+    scores[accounts] = cast.shares(study.get(account_labels))
+    return Prediction(scores, notes=cast.notes)
+
+
+_predict_some = partial(by_vote, votes_by_indicators)
 
 
 def _explain(study: Study, accounts: np.ndarray) -> list[str]:
@@ -73,12 +61,6 @@ def _explain(study: Study, accounts: np.ndarray) -> list[str]:
     ]
 
 
-def tally_sentence(fake: int, cast: int, which: str) -> str:
-    if cast == 1:
-        return f"The labelled account {which} is {'fake' if fake else 'genuine'}."
-    return f"{fake} of the {cast} labelled accounts {which} {'is' if fake == 1 else 'are'} fake."
-
-
 METHOD = Method(
     "knn",
     "KNN",
@@ -86,4 +68,5 @@ METHOD = Method(
     for_everybody(_predict_some, K, *FEATURE_READS),
     explain=_explain,
     predict_some=_predict_some,
+    votes=votes_by_indicators,
 )

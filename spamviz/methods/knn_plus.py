@@ -4,15 +4,18 @@ The k labelled accounts whose groups are most like an account's own vote on it. 
 have any likeness, the nearest accounts by indicators fill the places.
 """
 
+from functools import partial
+
 import numpy as np
 
 from spamviz.dumps.labels import FAKE, UNKNOWN
 from spamviz.methods.features import FEATURE_READS
-from spamviz.methods.knn import K, Votes, tally_sentence, votes_by_indicators
+from spamviz.methods.knn import K, by_vote, votes_by_indicators
 from spamviz.methods.likeness import likeness
-from spamviz.methods.method import Method, Prediction, account_labels, for_everybody
+from spamviz.methods.method import Method, account_labels, for_everybody
 from spamviz.methods.nearest import NOBODY, to_front
 from spamviz.methods.standing import standing_out
+from spamviz.methods.votes import Votes, tally_sentence
 from spamviz.study import Study, step
 
 SHORTLIST = 64
@@ -57,8 +60,7 @@ def _filled(chosen: np.ndarray, spare: np.ndarray) -> np.ndarray:
     return to_front(np.hstack([chosen, spare]), np.hstack([chosen != NOBODY, new]), chosen.shape[1], NOBODY)
 
 
-def _predict_some(study: Study, accounts: np.ndarray) -> Prediction:
-    return votes(study, accounts).prediction(study.get(account_labels), accounts)
+_predict_some = partial(by_vote, votes)
 
 
 def _explain(study: Study, accounts: np.ndarray) -> list[str]:
@@ -102,4 +104,5 @@ METHOD = Method(
     needs=("reviewer", "product"),
     explain=_explain,
     predict_some=_predict_some,
+    votes=votes,
 )

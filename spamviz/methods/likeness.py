@@ -26,7 +26,7 @@ from spamviz.dumps.dump import Dump
 from spamviz.engine.buckets import bucket
 from spamviz.engine.kernels import in_shares, kernel
 from spamviz.errors import InputError
-from spamviz.methods.nearest import NOBODY, highest
+from spamviz.methods.nearest import NOBODY, strongest
 from spamviz.parameters import Parameter
 from spamviz.study import Study, step
 
@@ -94,11 +94,8 @@ class Likeness:
         def search(share: int, shares: int) -> None:
             mine = np.arange(share, len(accounts), shares)
             for starts, others, values in self.rows(accounts[mine], among):
-                best = highest(starts, values, k)
-                row, column = np.nonzero(best != NOBODY)
-                codes[mine[row], column] = others[best[row, column]]
-                similarity[mine[row], column] = values[best[row, column]]
-                mine = mine[len(best) :]
+                done, mine = np.split(mine, [len(starts) - 1])
+                codes[done], similarity[done] = strongest(starts, others, values, k)
 
         if len(accounts):
             in_shares(search)

@@ -1,8 +1,10 @@
 """How a method is declared."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -10,6 +12,9 @@ from spamviz.dumps.labels import BENIGN_BELOW, FAKE, FAKE_ABOVE, GENUINE
 from spamviz.errors import InputError
 from spamviz.parameters import Parameter
 from spamviz.study import Step, Study, step
+
+if TYPE_CHECKING:
+    from spamviz.methods.votes import Votes
 
 THRESHOLD = Parameter(
     "threshold",
@@ -42,6 +47,8 @@ class Method:
     explain: Callable[[Study, np.ndarray], list[str]] | None = None
     # `predict` for some reviewer codes, NaN for the rest. It spares an evaluation the unlabelled accounts.
     predict_some: Callable[[Study, np.ndarray], Prediction] | None = None
+    # For each of these reviewer codes, the neighbours that swayed its score.
+    votes: Callable[[Study, np.ndarray], Votes] | None = None
 
     @property
     def parameters(self) -> tuple[Parameter[Any], ...]:

@@ -77,6 +77,17 @@ def highest(starts: np.ndarray, values: np.ndarray, k: int) -> np.ndarray:
     return best
 
 
+def strongest(
+    starts: np.ndarray, codes: np.ndarray, values: np.ndarray, k: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Of each row of a sparse matrix, the k highest: their codes (then NOBODY) and values (then 0)."""
+    best = highest(starts.astype(np.int64), values.astype(np.float32, copy=False), k)
+    found = best != NOBODY
+    picked, strength = np.full(best.shape, NOBODY, np.int32), np.zeros(best.shape, np.float32)
+    picked[found], strength[found] = codes[best[found]], values[best[found]]
+    return picked, strength
+
+
 def to_front(values: np.ndarray, kept: np.ndarray, width: int, filler: int) -> np.ndarray:
     """The first `width` kept values of each row, followed by `filler`."""
     place = kept.cumsum(axis=1, dtype=np.int16) - 1

@@ -1,0 +1,66 @@
+"""Which method and settings are best, and what changes if I move this?"""
+
+import streamlit as st
+
+from spamviz.evaluation.compare import SPLIT, compare
+from spamviz.ui import downloads, session
+from spamviz.ui.classifiers import figures, studies
+from spamviz.ui.classifiers.applying import show_applied
+from spamviz.ui.classifiers.bench import choose, show_notes
+from spamviz.ui.classifiers.confusion import show_confusion
+
+st.title("Compare methods")
+view = session.current()
+view.require("reviewer", to="compare methods")
+if view.truth is None:
+    from spamviz.ui.classifiers.unlabelled import show_unlabelled
+
+    show_unlabelled(view)
+    st.stop()
+
+bench = choose(view)
+if not bench.methods:
+    st.info("Choose a method above.", icon=":material/info:")
+    st.stop()
+methods = bench.methods
+comparison = bench.latest(
+    "comparison", lambda study: compare(study, methods, lenient=True), *(method.name for method in methods)
+)
+if comparison is None:
+    st.stop()
+
+head, foot = st.container(), st.container(horizontal=True, vertical_alignment="top")
+show_notes(
+    [
+        f"Mean ± standard error over {comparison.splits} splits, on {comparison.tested:,} accounts whose "
+        "labels the methods were not shown.",
+        *comparison.notes,
+    ],
+    foot,
+)
+of_reviews = comparison.reviews is not None and foot.toggle(
+    "By review",
+    key="by_review",
+    bind="query-params",
+    help="Count the labelled reviews instead of the accounts.",
+)
+downloads.table(lambda: comparison.table(bench.threshold), "methods", "Download the table", foot)
+level = comparison.reviews if of_reviews and comparison.reviews else comparison.accounts
+summary = level.summary(bench.threshold)
+with head:
+    figures.show_summary(summary, of_reviews)
+
+parts = {
+    "Curves": lambda: figures.show_curves(level, summary),
+    "Hits and mistakes": lambda: show_confusion(bench, level, of_reviews, bench.study.value(SPLIT) == "bfs"),
+    "Measures and tests": lambda: figures.show_measures(bench, level, summary),
+    "Indicator sets": lambda: studies.show_sets(bench),
+    "Neighbours": lambda: studies.show_neighbours(bench),
+    "Window": lambda: studies.show_window(bench),
+    "Apply and see votes": lambda: show_applied(bench),
+}
+tabs = st.tabs(list(parts), key="tab", on_change="rerun", bind="query-params")
+for tab, show in zip(tabs, parts.values(), strict=True):
+    if tab.open:
+        with tab:
+            show()

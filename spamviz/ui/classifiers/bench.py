@@ -1,0 +1,74 @@
+"""What every part of the page works from: the chosen methods and settings, and their background jobs."""
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from spamviz.collusion.graph import WINDOW
+from spamviz.evaluation.compare import SPLIT, parameters_of
+from spamviz.indicators.table import INDICATORS_PARAMETER
+from spamviz.methods.catalogue import METHODS
+from spamviz.methods.knn import K
+from spamviz.methods.method import THRESHOLD, Method
+from spamviz.study import Study
+from spamviz.ui import jobs, text, widgets
+from spamviz.ui.cache import SHARED
+from spamviz.ui.view import View
+
+T = TypeVar("T")
+
+FIRST_SHOWN = ("auto", "knn-plus", "collective", "svm", "knn")
+LEADING = (THRESHOLD, INDICATORS_PARAMETER, SPLIT, K, WINDOW)
+
+
+@dataclass(frozen=True)
+class Bench:
+    view: View
+    study: Study  # with the labels to test against, and without the threshold, which refits nothing
+    methods: tuple[Method, ...]
+    threshold: float
+
+    def latest(self, name: str, work: Callable[[Study], T], *key: Hashable, ignoring: str = "") -> T | None:
+        """The last value of `work`, which runs anew when a setting other than `ignoring` moves."""
+        study = replace(self.study, settings={k: v for k, v in self.study.settings.items() if k != ignoring})
+        assert study.labels
+        key = (
+            study.dump.fingerprint,
+            name,
+            study.labels.version,
+            tuple(sorted(study.settings.items())),
+            *key,
+        )
+        return jobs.latest(name, key, lambda: SHARED.recall(key, lambda: work(study)), "Getting ready").value
+
+
+def choose(view: View) -> Bench:
+    """Draw the controls."""
+    names = st.pills(
+        "Methods",
+        list(METHODS),
+        selection_mode="multi",
+        default=[name for name in FIRST_SHOWN if name in METHODS],
+        format_func=lambda name: METHODS[name].title,
+        help="\n\n".join(f"**{method.title}**: {method.help}" for method in METHODS.values()),
+        key="methods",
+        bind="query-params",
+    )
+    methods = tuple(method for name, method in METHODS.items() if name in names)
+    settings: dict[str, Any] = {}
+    for parameter, column in zip(LEADING, st.columns([3, 2, 2, 3, 3], gap="medium"), strict=True):
+        settings[parameter.name] = widgets.control(parameter, column)
+    # The parts that study KNN+ and the collective method show whichever methods are chosen.
+    read = parameters_of([METHODS["knn-plus"], METHODS["collective"], *methods], settings[SPLIT.name])
+    columns = st.expander("More settings").columns(4, gap="medium")
+    for place, parameter in enumerate(parameter for parameter in read if parameter.name not in settings):
+        settings[parameter.name] = widgets.control(parameter, columns[place % len(columns)])
+    threshold = settings.pop(THRESHOLD.name)
+    return Bench(view, Study(view.require(), settings, view.truth, None, SHARED), methods, threshold)
+
+
+def show_notes(notes: Iterable[str], where: Any = st) -> None:
+    if lines := [text.plain(note) for note in notes]:
+        where.caption("  \n".join(lines))
