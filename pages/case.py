@@ -1,0 +1,82 @@
+"""What is the evidence on this account, review, campaign or product?"""
+
+import streamlit as st
+
+from spamviz.cases.deciding import verdicts_on
+from spamviz.cases.report import NOUNS, block, moment
+from spamviz.ui import case_tools, links, panel, session, shift, text, verdict_bar
+from spamviz.workspace.decisions import case_key
+from spamviz.workspace.holds import holds_of
+
+view = session.current()
+store, work = view.store, shift.current(view)
+seen = store.version
+name = links.selected_case() or work.advance(view)
+with st.container():
+    moderator = session.ask_name()
+
+if name is None:
+    verdict_bar.show(view, None, seen, back_to=work.go_back)
+    st.title("No case is waiting")
+    st.write(
+        f"Of the queue as you filtered it, {text.count(work.waiting or 0, 'case')} that you passed over or "
+        "a colleague holds."
+        if work.waiting
+        else "Every case of the queue, as you filtered it, is decided or snoozed."
+    )
+    if work.waiting and work.passed:
+        st.button("Go through those that I passed over", on_click=work.passed.clear)
+    links.page("queue", "Back to the queue", icon=":material/list:")
+    st.stop()
+
+kind, id = name
+result = work.result_for(view, name)
+history = store.history(kind, id)
+opened, as_of = shift.opened(result, kind, id), None
+if opened is None or "entry" in st.query_params:
+    kept, as_of = case_tools.from_record(store, history, st.query_params.get("entry"))
+    absent, opened = opened is None, kept or opened
+if opened is None:
+    st.title("No such case")
+    st.write(f"This export has no {NOUNS[kind].lower()} {text.plain(st.query_params['id'])}.")
+    for entry in history:
+        st.write(
+            text.plain(f"Decided {entry.verdict}, {moment(entry.time)}. {entry.reason} {entry.moderator}")
+        )
+    links.page("queue", "Search the queue", icon=":material/list:")
+    st.stop()
+
+case = opened.case
+work.hold(view, name)
+holds = holds_of(store)
+standing = next((entry for entry in history if not entry.undone_at), None)
+holder, snoozed = holds.holder(kind, id), holds.snoozes.get(case_key(kind, id))
+alerts = [
+    as_of and f"{'The current export no longer has this case. ' * absent}This is the evidence as it stood on {moment(as_of)}.",
+    holder and holder != moderator and f"{holder} has this case.",
+    snoozed and f"Snoozed until {moment(snoozed)}.",
+    standing and standing.entry in shift.overtaken(result, store)
+    and f"Back with new evidence since it was decided {standing.verdict}.",
+]  # fmt: skip
+verdict_bar.show(
+    view,
+    opened,
+    seen,
+    then=lambda done: work.advance(view, name, passing=done == "skip"),
+    back_to=work.go_back,
+    aside="" if work.waiting is None else f"{work.waiting:,} in the queue",
+    alerts=[alert for alert in alerts if alert],
+)
+showing = panel.showing(
+    blind=verdict_bar.blind() and standing is None,
+    history=[*history, *(store.history("reviewer", case.author) if case.author else ())],
+    verdicts=verdicts_on(store, [partner.id for partner in case.partners]),
+    choosing=True,
+)
+panel.show(
+    block("whole", case, showing),
+    "evidence",
+    f"{kind} {st.query_params.get('id')} {seen if standing else ''}",
+)
+case_tools.show(view, opened, showing, standing, as_of)
+work.read_ahead(view, name)

@@ -1,0 +1,107 @@
+"""From a verdict on screen to the decisions that are recorded, each with its evidence."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from spamviz.cases.case import Case
+from spamviz.cases.gathering import among, cases_of
+from spamviz.errors import InputError
+from spamviz.results.result import Result
+from spamviz.workspace.decisions import Decision, DecisionStore
+from spamviz.workspace.holds import CaseName
+from spamviz.workspace.verdict_labels import in_force
+
+COORDINATED, BURST, COPIED, PAID = (
+    "Coordinated accounts",
+    "Burst of new accounts",
+    "Copied text",
+    "Paid or biased",
+)
+INAUTHENTIC = "Not a real experience"
+# Each reason, and the verdict that it goes with.
+REASONS = {
+    COORDINATED: "fake",
+    BURST: "fake",
+    COPIED: "fake",
+    PAID: "fake",
+    INAUTHENTIC: "fake",
+    "Evidence too weak": "genuine",
+    "Innocent explanation": "genuine",
+    "Appeal upheld": "genuine",
+    "Needs more evidence": "unsure",
+}
+BY_CHECK = {"ring": COORDINATED, "burst": BURST, "copies": COPIED}
+BATCH = 5_000
+
+
+@dataclass(frozen=True)
+class Verdict:
+    verdict: str
+    reason: str = ""  # if empty, the one that the evidence suggests
+    note: str = ""
+    blind: bool = False
+
+    def __post_init__(self) -> None:
+        if REASONS.get(self.reason, self.verdict) != self.verdict:
+            raise InputError(f"The reason “{self.reason}” goes with the verdict {REASONS[self.reason]}.")
+
+    def on(self, case: Case, **circumstances: str) -> Decision:
+        # A flag that an earlier decision set says nothing about the detector.
+        flagged = None if case.basis == "decision" else case.flagged
+        snapshot = case.to_json(blind=self.blind, **circumstances)
+        return Decision(case.kind, case.id, self.verdict, self._reason(case), self.note, flagged, snapshot)
+
+    def _reason(self, case: Case) -> str:
+        if self.reason:
+            return self.reason
+        if self.verdict != "fake":
+            return next(reason for reason, verdict in REASONS.items() if verdict == self.verdict)
+        checks = (finding.check for finding in case.findings if finding.check in BY_CHECK)
+        return BY_CHECK.get(next(checks, "") or "", INAUTHENTIC)
+
+
+def decisions_on(
+    case: Case, verdict: Verdict, members: Iterable[Case] = (), excepted: Collection[str] = ()
+) -> list[Decision]:
+    """The case's own decision and, for a campaign, one for each member who is not excepted."""
+    covered = [verdict.on(member, through=case.id) for member in members if member.id not in excepted]
+    return [verdict.on(case), *covered]
+
+
+def decisions_on_all(
+    result: Result, store: DecisionStore, names: Sequence[CaseName], verdict: Verdict
+) -> list[Decision]:
+    """A bulk decision. A campaign brings those of its members who have no decision of their own."""
+    ids: dict[str, list[str]] = defaultdict(list)
+    for kind, id in names:
+        ids[kind].append(id)
+    ids["reviewer"] += members_covered(result, store, names)
+    return [
+        verdict.on(case)
+        for kind, listed in ids.items()
+        for start in range(0, len(listed), BATCH)
+        for case in cases_of(result, kind, listed[start : start + BATCH])
+    ]
+
+
+def members_covered(result: Result, store: DecisionStore, names: Sequence[CaseName]) -> list[str]:
+    """The members of these campaigns who are not named themselves and have no decision of their own."""
+    wanted, values = among("campaign", [id for kind, id in names if kind == "campaign"])
+    sql = f"SELECT DISTINCT unnest(members) AS member FROM campaigns WHERE {wanted} ORDER BY 1"
+    members = list(result.query(sql, values)["member"])
+    spared = {*verdicts_on(store, members), *(id for kind, id in names if kind == "reviewer")}
+    return [member for member in members if member not in spared]
+
+
+def verdicts_on(store: DecisionStore, accounts: Sequence[str]) -> dict[str, str]:
+    """The verdict that stands on each of these accounts that has one."""
+    if not accounts:
+        return {}
+    standing = in_force(store)
+    wanted = pa.array([f"reviewer:{account}" for account in accounts], pa.string())
+    standing = standing.filter(pc.is_in(standing["key"], wanted))
+    return dict(zip(standing["id"].to_pylist(), standing["verdict"].to_pylist(), strict=True))

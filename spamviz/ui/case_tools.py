@@ -1,0 +1,98 @@
+"""What sits under a case's evidence: the map, assignment, and the documents to hand over."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from spamviz.cases import statement
+from spamviz.cases.case import Case
+from spamviz.cases.report import Showing, case_report
+from spamviz.cases.surroundings import OpenCase
+from spamviz.ui import downloads, text
+from spamviz.ui.view import View
+from spamviz.workspace.decisions import DecisionStore, Entry, case_key
+from spamviz.workspace.holds import assign, holds_of, people
+
+MAP_HEIGHT = 280
+
+
+def from_record(
+    store: DecisionStore, history: Sequence[Entry], entry: str | None
+) -> tuple[OpenCase | None, str | None]:
+    """The snapshot kept with one entry, or else the latest, and its time."""
+    for made in sorted(history, key=lambda made: str(made.entry) != entry):
+        if snapshot := store.snapshots([made.entry]).get(made.entry):
+            return OpenCase(Case.from_snapshot(snapshot), []), made.time
+    return None, None
+
+
+def show(view: View, opened: OpenCase, showing: Showing, standing: Entry | None, as_of: str | None) -> None:
+    case, row = opened.case, st.container(horizontal=True)
+    report = partial(case_report, case, view.site.name, replace(showing, url=None, choosing=False), as_of)
+    stem = statement.file_stem(text.account(case.id) if case.kind == "reviewer" else case.id)
+    downloads.file("Case report", report, f"{case.kind}-{stem}.html", "text/html", row, key="case_report")
+    if row.button("Assign", icon=":material/person_add:", key="assign_case"):
+        _assign(view.store, case)
+    if case.kind != "product" and row.button(
+        "Statement of reasons",
+        icon=":material/mail:",
+        key="statement",
+        disabled=standing is None or standing.verdict == "unsure" or text.hiding_names(),
+        help="For the account's holder, once the verdict is fake or genuine. It is written with real names only.",
+    ):
+        _statement(view, opened)
+    _map(case)
+
+
+def choose_person(store: DecisionStore) -> str | None:
+    return st.selectbox(
+        "Assign to", people(store), None, placeholder="Choose or type a name", accept_new_options=True
+    )
+
+
+@st.dialog("Assign this case")
+def _assign(store: DecisionStore, case: Case) -> None:
+    assignee = holds_of(store).assignees.get(case_key(case.kind, case.id))
+    st.write(f"It is assigned to {text.plain(assignee or 'nobody')}.")
+    chosen, row = choose_person(store), st.container(horizontal=True)
+    give, release = (
+        row.button("Assign", type="primary", disabled=not chosen),
+        row.button("Release", disabled=not assignee),
+    )
+    if give or release:
+        assign(store, [(case.kind, case.id)], chosen if give else None)
+        st.rerun()
+
+
+@st.dialog("Statement of reasons", width="medium")
+def _statement(view: View, opened: OpenCase) -> None:
+    store, site = view.store, view.site.name
+    appeal = st.text_input("How to appeal", statement.APPEAL, key="appeal", persist_state="session")
+    if opened.case.kind == "campaign":
+        st.write("One text file for each member who has a verdict. None of them names another account.")
+        content = partial(statement.statements_zip, store, opened.members, site, appeal)
+        downloads.file("Download the statements", content, "statements.zip", "application/zip")
+    elif written := statement.statement_for(store, opened.case, site, appeal):
+        st.code(written, language=None, wrap_lines=True, height=420)
+        downloads.file(
+            "Download", written, f"statement-{statement.file_stem(opened.case.id)}.txt", "text/plain"
+        )
+
+
+def _map(case: Case) -> None:
+    # Exports write an unknown place as 0, 0.
+    located = [
+        (shop.latitude, shop.longitude, shop.name, shop.flagged_reviews > 0)
+        for shop in case.products
+        if shop.latitude is not None and shop.longitude is not None and (shop.latitude or shop.longitude)
+        and abs(shop.latitude) <= 90 and abs(shop.longitude) <= 180
+    ]  # fmt: skip
+    if located:
+        from spamviz.charts.maps import shops_map
+
+        shops = pd.DataFrame(located, columns=["latitude", "longitude", "name", "flagged"])
+        deck = shops_map(shops, dark=st.context.theme.type == "dark", width=800, height=MAP_HEIGHT)
+        st.pydeck_chart(deck, height=MAP_HEIGHT, key="case_map", alt="Where the products of this case are")

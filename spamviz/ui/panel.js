@@ -1,0 +1,93 @@
+// Shows HTML that Python made, and sends back clicks on cases and what is done in the verdict bar.
+const panels = new WeakMap();
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  if (!panels.has(parentElement)) {
+    const root = document.createElement("div");
+    root.className = "sv";
+    parentElement.append(root);
+    panels.set(parentElement, { root });
+  }
+  const panel = panels.get(parentElement);
+  const { root } = panel;
+  draw(panel, data);
+
+  root.onclick = (event) => {
+    const link = event.target.closest("a[data-case]");
+    if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
+      event.preventDefault();
+      setTriggerValue("action", { do: "open", query: Object.fromEntries(new URL(link.href).searchParams) });
+    }
+    const button = event.target.closest("button[name]");
+    // Until the answer comes, a second press would fall on a case that nobody has seen.
+    if (!button || performance.now() < panel.busyUntil) return;
+    panel.busyUntil = performance.now() + 10000;
+    const left = document.querySelectorAll(".sv input[name=member]:not(:checked)");
+    setTriggerValue("action", {
+      do: button.name,
+      subject: data.subject,
+      seen: data.seen,
+      reason: root.querySelector("select")?.value ?? "",
+      note: root.querySelector("input[name=note]")?.value ?? "",
+      unticked: [...left].map((box) => Number(box.value)),
+    });
+    button.blur();
+  };
+  root.onchange = (event) => {
+    fitVerdicts(root);
+    event.target.blur();
+  };
+
+  document.removeEventListener("keydown", panel.onKey);
+  panel.onKey = (event) => press(root, event);
+  if (root.querySelector("[data-key]")) document.addEventListener("keydown", panel.onKey);
+  return () => document.removeEventListener("keydown", panel.onKey);
+}
+
+function draw(panel, data) {
+  const { root } = panel;
+  const same = panel.subject === data.subject;
+  if (panel.turn !== data.turn) panel.busyUntil = 0;
+  if (!same || panel.html !== data.html) {
+    // A redraw of the same case keeps what the moderator has typed and unticked.
+    const kept = same ? [...root.querySelectorAll("select, input")] : [];
+    const focused = document.activeElement;
+    root.innerHTML = data.html;
+    for (const old of kept) {
+      const box = old.type === "checkbox";
+      const field = root.querySelector(`[name=${old.name}]` + (box ? `[value="${old.value}"]` : ""));
+      if (!field) continue;
+      if (!box) field.value = old.value;
+      else if (old.checked !== old.defaultChecked) field.checked = old.checked;
+      if (old === focused) field.focus();
+    }
+    fitVerdicts(root);
+    if (!same && panel.subject) root.closest("[data-testid=stMain]")?.scrollTo(0, 0);
+  }
+  Object.assign(panel, { subject: data.subject, html: data.html, turn: data.turn });
+}
+
+// A reason belongs to one verdict, so choosing it rules out the other two.
+function fitVerdicts(root) {
+  const fitting = root.querySelector("select")?.selectedOptions[0]?.dataset.verdict;
+  for (const button of root.querySelectorAll("button[data-verdict]"))
+    button.disabled = Boolean(fitting) && button.name !== fitting;
+}
+
+function press(root, event) {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || event.isComposing) return;
+  const field = event.composedPath()[0];
+  if (field.matches?.("input:not([type=checkbox]), textarea, select, [contenteditable=true]")) {
+    if (root.contains(field) && ["Enter", "Escape"].includes(event.key)) field.blur();
+    return;
+  }
+  if (document.querySelector("[role=dialog], [role=listbox], [data-testid=stPopoverBody]")) return;
+  const target = [...root.querySelectorAll("[data-key]")].find((it) => it.dataset.key === event.key.toLowerCase());
+  if (!target) return;
+  event.preventDefault();
+  if (target.matches("option")) {
+    target.selected = true;
+    fitVerdicts(root);
+  } else if (target.matches("input")) target.focus();
+  else target.click();
+}

@@ -1,0 +1,129 @@
+"""The controls that decide a case with one key, and what each of them records."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+import streamlit as st
+from markupsafe import Markup
+
+from spamviz.cases.deciding import REASONS, Verdict, decisions_on, verdicts_on
+from spamviz.cases.report import NOUNS, score_text, templates
+from spamviz.cases.surroundings import OpenCase
+from spamviz.errors import InputError
+from spamviz.results.result import Run
+from spamviz.ui import panel, text
+from spamviz.ui.view import View
+from spamviz.workspace.decisions import VERDICTS, Step
+from spamviz.workspace.holds import snooze
+
+SNOOZE = timedelta(days=1)
+
+
+@dataclass
+class _State:
+    blind: bool = False
+    said: str = ""
+    refused: tuple[str, str] = ("", "")  # the subject, and why
+    turn: int = 0
+    done: int = 0
+
+
+def blind() -> bool:
+    return _state().blind
+
+
+def show(
+    view: View,
+    opened: OpenCase | None,
+    seen: int,
+    *,
+    then: Callable[[str], None] | None = None,
+    back_to: Callable[[str, str], None] | None = None,
+    aside: str = "",
+    alerts: Sequence[str] = (),
+) -> None:
+    """`seen` is the store's version from before anything of the case was read.
+
+    `then` is told of each verdict, snooze or skip once it is on disk, and `back_to` of the case of an undo.
+    """
+    state, store, moderator = _state(), view.store, view.moderator
+    last = store.last_step_of(moderator) if moderator else None
+    subject = f"{state.done}/{_shown(opened.case.kind, opened.case.id)}" if opened else ""
+
+    def act(action: panel.Action) -> None:
+        state.turn += 1
+        if action["subject"] != subject:
+            return
+        state.refused = ("", "")
+        try:
+            if action["do"] == "blind":
+                state.blind = not state.blind
+            elif action["do"] == "undo" and last and moderator:
+                store.undo(last.step, moderator)
+                state.said = f"Undone: {describe(last)}."
+                if back_to:
+                    back_to(last.kind, last.id)
+            elif action["do"] != "undo":
+                state.said = _carry_out(view, opened, action) if opened else ""
+                state.done += 1
+                if then:
+                    then(action["do"])
+        except InputError as error:
+            state.said, state.refused = "", (f"{state.done}/{subject.partition('/')[2]}", str(error))
+
+    html = (
+        templates()
+        .get_template("bar.html")
+        .render(
+            deciding=opened is not None,
+            queued=then is not None,
+            reasons=REASONS,
+            undoes=last and f"Take back {describe(last)}",
+            blind=state.blind,
+            said=state.said,
+            aside=aside,
+            alerts=[state.refused[1], *alerts]
+            if state.refused[1] and state.refused[0] == subject
+            else alerts,
+        )
+    )
+    panel.show(Markup(html), "verdict_bar", subject, act, seen=seen, turn=state.turn)
+
+
+def describe(step: Step) -> str:
+    if step.action in ("bulk", "import"):
+        return f"{'an import of' if step.action == 'import' else step.verdict + ' on'} {text.count(step.size, 'case')}"
+    members = f" and {text.count(step.size - 1, 'member')}" if step.size > 1 else ""
+    return f"{step.verdict} on {_shown(step.kind, step.id)}{members}"
+
+
+def _carry_out(view: View, opened: OpenCase, action: panel.Action) -> str:
+    case, store, state = opened.case, view.store, _state()
+    if action["do"] == "snooze":
+        snooze(store, [(case.kind, case.id)], datetime.now(UTC) + SNOOZE)
+        return f"Snoozed for a day: {_shown(case.kind, case.id)}."
+    if action["do"] not in VERDICTS:
+        return ""
+    listed = [partner.id for partner in case.partners]
+    # A member who has a decision already is changed only by a tick that the moderator could see.
+    excepted = {listed[place] for place in action["unticked"]} | (
+        verdicts_on(store, case.members).keys() - listed
+    )
+    verdict = Verdict(action["do"], action["reason"], action["note"].strip(), state.blind)
+    decisions = decisions_on(case, verdict, opened.members, excepted)
+    store.record(decisions, view.moderator or "", run=Run(**case.run), seen=action["seen"])
+    members = f" and {text.count(len(decisions) - 1, 'member')}" if case.members else ""
+    score = f" Its score was {score_text(case.score)}." if state.blind and case.score is not None else ""
+    saved = "Saved" if view.stores else "Noted in this tab"
+    return (
+        f"{saved}: {verdict.verdict} on {_shown(case.kind, case.id)}{members} ({decisions[0].reason}).{score}"
+    )
+
+
+def _shown(kind: str, id: str) -> str:
+    return f"{NOUNS[kind].lower()} {text.account(id) if kind == 'reviewer' else id}"
+
+
+def _state() -> _State:
+    return st.session_state.setdefault("_verdict_bar", _State())
