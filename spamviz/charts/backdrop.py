@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -17,7 +17,7 @@ from spamviz.geo.sphere import EARTH_KM, compass, degrees_of, in_words, vectors_
 _WORLD_PIXELS = 512  # deck.gl's world at zoom 0
 _MERCATOR_END, _POLAR = 85, 80
 _CLOSEST_ZOOM = 12.5
-_MOST_TOWNS, _MOST_NAMES = 5_000, 90
+_MOST_DOTS, _MOST_NAMES = 4_000, 90
 _TEXT_PIXELS = 13
 
 
@@ -46,7 +46,7 @@ class Frame:
         across = 360 - gaps.max()
         middle = (eastward[gaps.argmax()] - across / 2 + 180) % 360 - 180
         south, north = _mercator(np.array([latitude.min(), latitude.max()]))
-        pixels_a_degree = min((width - 90) / max(across, 1e-9), (height - 110) / max(north - south, 1e-9))
+        pixels_a_degree = min((width - 110) / max(across, 1e-9), (height - 110) / max(north - south, 1e-9))
         zoom = min(np.log2(pixels_a_degree * 360 / _WORLD_PIXELS), _CLOSEST_ZOOM)
         return cls(
             float(_latitude((south + north) / 2)), float(middle), float(zoom), width, height, turned_to
@@ -55,6 +55,10 @@ class Frame:
     @property
     def pixels_a_degree(self) -> float:
         return _WORLD_PIXELS * 2**self.zoom / 360
+
+    @property
+    def one_city(self) -> bool:
+        return self.km_a_pixel(self.latitude) < 0.5
 
     def km_a_pixel(self, latitude: float) -> float:
         return np.radians(EARTH_KM) * np.cos(np.radians(latitude)) / self.pixels_a_degree
@@ -79,24 +83,30 @@ class Frame:
 
 class Label(NamedTuple):
     text: str
-    position: tuple[float, float]
+    position: Sequence[float]
     muted: bool = False
 
 
-def town_layer(frame: Frame) -> pydeck.Layer:
-    """Where people live shows where the land is."""
+def ground_layer(frame: Frame, shops: np.ndarray | None) -> pydeck.Layer:
+    """Towns show where the land is. Within a city, the positions of the dump's shops show its shape."""
+    dots = _towns(frame)[0]
+    if shops is not None and frame.one_city and not frame.turned_to:
+        reach = 2 * frame.width * frame.km_a_pixel(frame.latitude) / EARTH_KM
+        near = np.flatnonzero(shops @ vectors_of(frame.latitude, frame.longitude) > np.cos(reach))
+        positions = frame.positions(shops[near[: 5 * _MOST_DOTS]])
+        dots = dots + positions[_one_a_square(frame, positions, 4)[:_MOST_DOTS]].tolist()
     return pydeck.Layer(
         "ScatterplotLayer",
-        _towns(frame)[0],
-        id="towns",
+        dots,
+        id="ground",
         get_position="-",
-        get_fill_color=palette.rgb(palette.ORDINARY, 110),
+        get_fill_color=palette.rgb(palette.ORDINARY, 95),
         radius_min_pixels=1.5,
         radius_max_pixels=1.5,
     )
 
 
-def lettering(frame: Frame, own: Iterable[Label], dark: bool, cities: bool = True) -> list[pydeck.Layer]:
+def lettering(frame: Frame, own: Sequence[Label], dark: bool, cities: bool = True) -> list[pydeck.Layer]:
     """The scale, the map's own labels and the largest cities' names, as far as they have room."""
     left, bottom = frame.position_at(24 - frame.width / 2, 18 - frame.height / 2)
     km = round_distance(130 * frame.km_a_pixel(bottom))
@@ -107,7 +117,10 @@ def lettering(frame: Frame, own: Iterable[Label], dark: bool, cities: bool = Tru
     ink, muted, paper = ([226, 230, 236], [150, 160, 174], [20, 23, 29]) if dark else (
         [40, 46, 56], [100, 110, 124], [255, 255, 255]
     )  # fmt: skip
-    labels = _with_room(frame, [scale, *own, *(_towns(frame)[1] if cities else ())])
+    towns = _towns(frame)[1] if cities else []
+    # Muted labels come with several positions to try, so they give way to the largest cities.
+    bold, faint = ([label for label in own if label.muted is wanted] for wanted in (False, True))
+    labels = _with_room(frame, [scale, *bold, *towns[:8], *faint, *towns[8:]])
     return [
         pydeck.Layer(
             "PathLayer",
@@ -129,7 +142,7 @@ def lettering(frame: Frame, own: Iterable[Label], dark: bool, cities: bool = Tru
             get_position="at",
             get_color="ink",
             get_size=_TEXT_PIXELS,
-            get_pixel_offset=[0, -13],
+            get_pixel_offset=[0, -17],
             character_set="'auto'",
             font_family="'sans-serif'",
             font_settings={"fontSize": 2 * _TEXT_PIXELS},
@@ -137,6 +150,20 @@ def lettering(frame: Frame, own: Iterable[Label], dark: bool, cities: bool = Tru
             get_background_color=[*paper, 170],
         ),
     ]
+
+
+def visited_cities(frame: Frame, vectors: np.ndarray) -> list[Label]:
+    """In a view of several cities, those that hold the most of these positions, however small they are."""
+    if frame.one_city:
+        return []
+    positions = frame.positions(vectors)
+    column, row = (frame.pixels(positions) // 30).T
+    _, first, counts = np.unique(column * 10_000 + row, return_index=True, return_counts=True)
+    labels: dict[str, Label] = {}
+    for index in first[np.argsort(-counts, kind="stable")[:12]]:
+        if name := gazetteer().name_near(vectors[index]):
+            labels.setdefault(name, Label(name, positions[index].tolist()))
+    return list(labels.values())
 
 
 def line_width(pixels: float | str) -> dict[str, Any]:
@@ -151,26 +178,29 @@ def round_distance(most_km: float) -> float:
 
 @lru_cache(maxsize=16)
 def _towns(frame: Frame) -> tuple[list[list[float]], list[Label]]:
-    """Dots and names for the view and its surroundings, as a wide window or a pan shows more."""
+    """Dots and names, the largest first."""
     towns = gazetteer()
     positions = frame.positions(towns.vectors)
+    dots = positions[_one_a_square(frame, positions, 4)[:_MOST_DOTS]]
+    named = _one_a_square(frame, positions, 60)[:_MOST_NAMES]
+    return dots.tolist(), [Label(towns.name[town], positions[town].tolist(), muted=True) for town in named]
+
+
+def _one_a_square(frame: Frame, positions: np.ndarray, side: int) -> np.ndarray:
+    """The first position in each square of the view and its surroundings, which a wide window shows."""
     pixels = frame.pixels(positions)
-    near = np.flatnonzero((np.abs(pixels) < (1.3 * frame.width, 0.8 * frame.height)).all(axis=1))
-
-    def largest_in_each_square(side: int) -> np.ndarray:
-        column, row = (pixels[near] // side).T
-        return near[np.sort(np.unique(column * 10_000 + row, return_index=True)[1])]
-
-    dots = positions[largest_in_each_square(4)[:_MOST_TOWNS]]
-    named = largest_in_each_square(60)[:_MOST_NAMES]
-    return dots.tolist(), [Label(towns.name[town], tuple(positions[town].tolist())) for town in named]
+    near = np.flatnonzero((np.abs(pixels) < (1.3 * frame.width, 0.7 * frame.height)).all(axis=1))
+    column, row = (pixels[near] // side).T
+    return near[np.sort(np.unique(column * 10_000 + row, return_index=True)[1])]
 
 
 def _with_room(frame: Frame, labels: list[Label]) -> list[Label]:
-    """Each label that covers no earlier one in the opening view."""
+    """Each label that neither covers nor repeats an earlier one in the opening view."""
     x, y = frame.pixels(np.array([label.position for label in labels])).T
     half = np.array([len(label.text) * 0.29 * _TEXT_PIXELS + 12 for label in labels])
     covers = (np.abs(x - x[:, None]) < half + half[:, None]) & (np.abs(y - y[:, None]) < 2.2 * _TEXT_PIXELS)
+    texts = np.array([label.text for label in labels])
+    covers[1:, 1:] |= texts[1:] == texts[1:, None]  # but a ring may be as far out as the scale is long
     kept: list[int] = []
     for index in range(len(labels)):
         if not covers[index, kept].any():

@@ -1,7 +1,8 @@
 """Maps of one account's track, of a few shops, and of shops that share fake reviewers.
 
 With `tiles` off, which is the default, a map asks nothing of any server. `width` is the least that the
-map will get: the opening view and the scale are laid out for it.
+map will get: the opening view and the scale are laid out for it. `ground` is `Places.vectors`: the
+other shops, which are drawn faintly in a view of one city.
 """
 
 from collections.abc import Iterable, Sequence
@@ -12,7 +13,15 @@ import pydeck
 from pydeck.bindings.json_tools import serialize
 
 from spamviz.charts import palette
-from spamviz.charts.backdrop import Frame, Label, lettering, line_width, round_distance, town_layer
+from spamviz.charts.backdrop import (
+    Frame,
+    Label,
+    ground_layer,
+    lettering,
+    line_width,
+    round_distance,
+    visited_cities,
+)
 from spamviz.geo.sphere import circle, in_words, vectors_of
 
 MOST_SHOPS, MOST_MOVES = 2_000, 150  # a longer track shows its latest
@@ -38,6 +47,7 @@ def track_map(
     colours: Sequence[str] | None = None,
     upto: int | None = None,
     home_only: bool = False,
+    ground: np.ndarray | None = None,
     dark: bool = False,
     tiles: bool = False,
     width: int = 480,
@@ -84,11 +94,17 @@ def track_map(
         pickable=True,
     )
     layers = [rings, _moves(seen, positions), _visits(seen, positions), latest, cross]
-    return _deck(frame, layers, ring_labels, dark, tiles)
+    return _deck(frame, layers, [*visited_cities(frame, framed), *ring_labels], ground, dark, tiles)
 
 
 def shops_map(
-    shops: pd.DataFrame, *, dark: bool = False, tiles: bool = False, width: int = 420, height: int = 320
+    shops: pd.DataFrame,
+    *,
+    ground: np.ndarray | None = None,
+    dark: bool = False,
+    tiles: bool = False,
+    width: int = 420,
+    height: int = 320,
 ) -> pydeck.Deck:
     """At least one shop, with `latitude`, `longitude`, `name` and optionally `flagged`."""
     flagged = shops["flagged"].astype(bool) if "flagged" in shops else False
@@ -98,8 +114,8 @@ def shops_map(
     colours = np.where(shops["flagged"], palette.SUSPECT, palette.ACCENT)
     dots = _dots(positions, colours, np.full(len(shops), 5), [f"Shop: {name}" for name in shops["name"]])
     names = zip(shops["name"].astype(str), positions.tolist(), strict=True) if len(shops) <= 8 else ()
-    labels = [Label(name if len(name) <= 24 else name[:23] + "…", at, muted=True) for name, at in names]
-    return _deck(frame, [dots], labels, dark, tiles)
+    labels = [Label(name if len(name) <= 24 else name[:23] + "…", at) for name, at in names]
+    return _deck(frame, [dots], labels, ground, dark, tiles)
 
 
 def links_map(
@@ -107,6 +123,7 @@ def links_map(
     others: pd.DataFrame,
     shared: np.ndarray,
     *,
+    ground: np.ndarray | None = None,
     dark: bool = False,
     tiles: bool = False,
     width: int = 760,
@@ -138,11 +155,16 @@ def links_map(
             for name, links in zip(shops["name"], shops["links"], strict=True)
         ],
     )
-    return _deck(frame, [_lines(lines), dots], [], dark, tiles)
+    return _deck(frame, [_lines(lines), dots], visited_cities(frame, _vectors(shops)), ground, dark, tiles)
 
 
 def _deck(
-    frame: Frame, layers: list[pydeck.Layer], labels: list[Label], dark: bool, tiles: bool
+    frame: Frame,
+    layers: list[pydeck.Layer],
+    labels: list[Label],
+    ground: np.ndarray | None,
+    dark: bool,
+    tiles: bool,
 ) -> pydeck.Deck:
     tiles = tiles and not frame.turned_to
     # With no provider and the style left unset, no tile is asked for. A style of None would ask Carto.
@@ -151,11 +173,13 @@ def _deck(
         if tiles
         else {"map_provider": None}
     )
+    # Names lie over lines and under points.
+    lines = [layer for layer in layers if layer.id in ("rings", "lines")]
+    names = lettering(frame, labels, dark, cities=not tiles)
     return _CompactDeck(
-        [*([] if tiles else [town_layer(frame)]), *layers, *lettering(frame, labels, dark, cities=not tiles)],
+        [*([] if tiles else [ground_layer(frame, ground)]), *lines, *names, *layers[len(lines) :]],
         initial_view_state=pydeck.ViewState(frame.longitude, frame.latitude, frame.zoom),
         tooltip={"text": "{tip}"},
-        height=frame.height,
         **base,
     )
 
@@ -174,8 +198,8 @@ def _rings(frame: Frame, centre: np.ndarray) -> tuple[pydeck.Layer, list[Label]]
         pieces = np.split(ring, np.flatnonzero(np.abs(np.diff(ring[:, 0])) > 90) + 1)
         paths += [{"path": piece.tolist(), "tip": f"{in_words(km)} from the centre"} for piece in pieces]
         inside = (np.abs(frame.pixels(ring)) < (frame.width / 2 - 40, frame.height / 2 - 30)).all(axis=1)
-        if km in in_view and inside.any():
-            labels.append(Label(in_words(km), ring[inside.argmax()].tolist(), muted=True))
+        if km in in_view:
+            labels += [Label(in_words(km), at, muted=True) for at in ring[inside][::6].tolist()]
     colour = palette.rgb(palette.ORDINARY, 130)
     layer = pydeck.Layer(
         "PathLayer", paths, id="rings", get_path="path", get_color=colour, pickable=True, **line_width(1)

@@ -1,6 +1,7 @@
 """Figures of radii: one account's over time, each class's histogram, and the chains' transitions."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -66,7 +67,7 @@ def radius_histograms(profiles: Mapping[str, Profile], height: int = 300) -> go.
     span = [BIN_EDGES[0], max(BIN_EDGES[used[-1] + 1], observed(np.array(10.0))) + 0.3]
     along = np.linspace(span[0], span[1], 160)
     edges = [in_words(km) for km in radius_of(BIN_EDGES)]
-    bands = np.array([f"{low} to {high}" for low, high in zip(edges, edges[1:], strict=False)])
+    bands = np.array([f"{low} to {high}" for low, high in pairwise(edges)])
     traces = []
     for name, profile in profiles.items():
         colour = CLASS_COLOURS[name]
@@ -85,7 +86,7 @@ def radius_histograms(profiles: Mapping[str, Profile], height: int = 300) -> go.
             traces.append(
                 go.Scatter(
                     x=along,
-                    y=curve,
+                    y=np.where(curve > curve.max() / 500, curve, np.nan),
                     mode="lines",
                     line={"color": colour, "width": 2, "dash": "dash" if name == "Genuine" else "solid"},
                     legendgroup=name,
@@ -119,7 +120,8 @@ def transition_matrices(profiles: Mapping[str, Profile], height: int = 300) -> g
                 y=states,
                 zmin=0,
                 zmax=1,
-                colorscale=[[0, palette.translucent(colour, 0.15)], [1, colour]],
+                colorscale=[[0, "#EEF0F3"], [1, colour]],
+                textfont_color="black",
                 showscale=False,
                 xgap=2,
                 ygap=2,

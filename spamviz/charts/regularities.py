@@ -47,8 +47,7 @@ def by_period_and_year(counts: pd.DataFrame, period: str, against: str = GENUINE
         "ticktext": ticks.astype(str),
         "title": f"Each year from {names[0]} to {names[-1]}",
     }
-    figure = _figure(traces, along, {"title": "Share of the class's reviews", "tickformat": ".1~%"})
-    return figure.update_layout(hovermode="closest")
+    return _figure(traces, along, {"title": "Share of the class's reviews", "tickformat": ".1~%"}, "closest")
 
 
 def by_shop_age(ages: ShopAges, against: str = GENUINE) -> go.Figure:
@@ -64,14 +63,14 @@ def by_shop_age(ages: ShopAges, against: str = GENUINE) -> go.Figure:
 
 def shops_by_share(shares: pd.DataFrame) -> go.Figure:
     """Figure 6d, from `ShopCounts.by_share`."""
+    along, hover = shares["share"].tolist(), "%{y:,.0f} shops"
     bars = [
-        go.Bar(x=shares["share"].tolist(), y=shops.where(shops >= 0.5).to_numpy(), name=name, marker_color=colour,
-               hovertemplate="%{y:,.0f} shops")
+        go.Bar(x=along, y=shops.where(shops >= 0.5), name=name, marker_color=colour, hovertemplate=hover)
         for name, shops, colour in (
             ("Seen", shares["shops"], palette.SUSPECT),
             ("If fake reviews fell at random", shares["by_chance"], palette.ORDINARY),
         )
-    ]  # fmt: skip
+    ]
     top = np.log10(max(shares["shops"].max(), shares["by_chance"].max(), 10)) + 0.1
     up = {"title": "Shops (log scale)", "type": "log", "dtick": 1, "range": [-0.3, top], "tickformat": ",d"}
     return _figure(bars, {"title": "Fake share of the shop's reviews"}, up)
@@ -80,27 +79,38 @@ def shops_by_share(shares: pd.DataFrame) -> go.Figure:
 def shared_counts(bands: pd.DataFrame, against: str = GENUINE) -> go.Figure:
     """Figure 6e, from `shared_by_distance`."""
     counts = bands[["fake", "genuine"]]
-    traces = _pair(
-        _band_names(bands), counts, counts / counts.sum(), "%{y:,.0f} (%{customdata:.1%} of all)", against
+    up = {"title": "Shared reviewers", "tickformat": ",d"}
+    return _by_distance(
+        bands, counts, counts / counts.sum(), "%{y:,.0f}, or %{customdata:.1%} of all", against, up
     )
-    return _figure(traces, _BANDS, {"title": "Shared reviewers (log scale)", "type": "log", "dtick": 1})
 
 
 def shared_shares(bands: pd.DataFrame, against: str = GENUINE) -> go.Figure:
     """Figure 6f."""
     shares = bands[["fake_share", "genuine_share"]].set_axis(["fake", "genuine"], axis=1)
     pairs = shares.assign(fake=bands["pairs"], genuine=bands["pairs"])
-    traces = _pair(_band_names(bands), shares, pairs, "%{y:.2p} (mean of %{customdata:,.0f} pairs)", against)
-    up = {"title": "Share of their reviewers (log)", "type": "log", "dtick": 1, "tickformat": ".1p"}
-    return _figure(traces, _BANDS, up)
+    up = {"title": "Share of their reviewers", "tickformat": ".1p"}
+    return _by_distance(bands, shares, pairs, "%{y:.2p}, over %{customdata:,.0f} pairs", against, up)
 
 
-_BANDS = {"title": "Distance between two shops, km", "type": "category"}
-
-
-def _band_names(bands: pd.DataFrame) -> list[str]:
-    edges = zip(bands["from_km"], bands["to_km"], strict=True)
-    return [f"{low:,g}–{high:,g}" if np.isfinite(high) else f"{low:,g}+" for low, high in edges]
+def _by_distance(
+    bands: pd.DataFrame,
+    heights: pd.DataFrame,
+    details: pd.DataFrame,
+    hover: str,
+    against: str,
+    up: dict[str, Any],
+) -> go.Figure:
+    """Both axes are logarithmic, and each band is drawn at its middle."""
+    low, high = bands["from_km"].to_numpy(), bands["to_km"].to_numpy()
+    middles = np.where(np.isfinite(high), (low + high) / 2, 2 * low)
+    names = [
+        f"{a:,g} to {b:,g} km" if np.isfinite(b) else f"Over {a:,g} km"
+        for a, b in zip(low, high, strict=True)
+    ]
+    traces = _pair(middles, heights.where(heights > 0), details, "%{text}: " + hover, against, text=names)
+    along = {"title": "Distance between two shops, km", "type": "log", "dtick": 1, "tickformat": ",~g"}
+    return _figure(traces, along, up | {"type": "log", "dtick": 1}, hovermode="closest")
 
 
 def _pair(
@@ -128,12 +138,14 @@ def _pair(
     ]
 
 
-def _figure(traces: list[Any], along: dict[str, Any], up: dict[str, Any]) -> go.Figure:
+def _figure(
+    traces: list[Any], along: dict[str, Any], up: dict[str, Any], hovermode: str = "x unified"
+) -> go.Figure:
     layout = {
         "xaxis": along,
         "yaxis": {"rangemode": "tozero", **up},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
-        "hovermode": "x unified",
+        "hovermode": hovermode,
         "height": 300,
         "margin": {"l": 0, "r": 8, "t": 8, "b": 0},
     }

@@ -10,7 +10,7 @@ _CELL_KM = 5
 
 
 def cities_of(vectors: np.ndarray, names: np.ndarray) -> np.ndarray:
-    """A city code for each position, from the code of its city's name or, where that is -1, its neighbours."""
+    """A city code for each position, by the code of its city's name or, where that is -1, by distance."""
     from scipy.spatial import KDTree
 
     city = np.full(len(vectors), -1, np.int32)

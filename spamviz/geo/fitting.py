@@ -1,4 +1,4 @@
-"""Fitting and decoding a chain with hmmlearn. It is slow to import, so import this module where it is used."""
+"""Fitting and decoding a chain. hmmlearn is slow to import, so import this module where it is used."""
 
 from __future__ import annotations
 

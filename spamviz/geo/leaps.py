@@ -1,11 +1,18 @@
 """Travel that no person could do. It means something only if the dates are times of visits."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from spamviz.dumps.dump import MS_PER_DAY, Dump
 from spamviz.geo.radius import NO_TIME, tracks
-from spamviz.geo.sphere import distance_km
+from spamviz.geo.sphere import distance_km, vectors_of
 from spamviz.study import Study, step
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 TOP_KMH = 1000  # an airliner, with no wait at either end
 SLACK_KM = 5  # for shops that are pinned a little off
@@ -42,3 +49,21 @@ def leaps(study: Study) -> np.ndarray:
     impossible = np.zeros(len(precise), bool)
     impossible[arrivals] = distance_km(places.vectors[here], places.vectors[there]) > reach
     return impossible
+
+
+def hops(track: pd.DataFrame) -> pd.DataFrame:
+    """For each review of one track: its `date`, and `from`, `to`, `km` and `minutes` of the move to it."""
+    vectors = vectors_of(track["latitude"].to_numpy(), track["longitude"].to_numpy())
+    moves = {
+        "from": track["product"].shift(),
+        "to": track["product"],
+        "km": np.append(np.nan, distance_km(vectors[:-1], vectors[1:])),
+        "minutes": track["date"].diff().dt.total_seconds() / 60,
+    }
+    return track[["date"]].assign(**moves)
+
+
+@step(leaps)
+def leap_counts(study: Study) -> np.ndarray:
+    """For each reviewer code."""
+    return np.diff(np.searchsorted(np.flatnonzero(study.get(leaps)), study.get(tracks).starts))

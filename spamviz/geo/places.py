@@ -116,7 +116,8 @@ def places(study: Study) -> Places:
     located = (exact | by_name) & (reviews > 0)
     unknown = ~located & pc.is_valid(cities).to_numpy(zero_copy_only=False)
     notes = [
-        f"{sentence}: {_count(len(np.unique(product[which])), 'shop')}, {_count(reviews[which].sum(), 'review')}."
+        f"{sentence}: {_count(len(np.unique(product[which])), 'shop')}, "
+        f"{_count(reviews[which].sum(), 'review')}."
         for sentence, concerned in (
             ("Coordinates of 0,0, which count as missing", zero),
             ("Impossible coordinates, which count as missing", impossible),

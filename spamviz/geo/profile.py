@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from spamviz.geo.chain import Chain, Sequences, observed, radius_of
+from spamviz.geo.sphere import in_words
 
 BIN_EDGES = np.linspace(*observed(np.array([0, 20_100])), 62)  # from the centre to the far side of the Earth
 
@@ -18,6 +19,17 @@ class Profile:
     deviation_km: float
     shares: np.ndarray  # of the reviews, between BIN_EDGES
     weights: np.ndarray  # of the reviews, in each state
+
+    def in_words(self) -> dict[str, str]:
+        """A row of Table 2, and where each state lies."""
+        states = zip(self.chain.state_names, radius_of(self.chain.means), self.weights, strict=True)
+        return {
+            "Accounts": f"{self.accounts:,}",
+            "Reviews": f"{self.reviews:,}",
+            "Mean radius": in_words(self.mean_km),
+            "Standard deviation": in_words(self.deviation_km),
+            **{f"{name} state": f"{weight:.0%}, around {in_words(km)}" for name, km, weight in states},
+        }
 
     def gaussians(self, observations: np.ndarray) -> np.ndarray:
         """A row for each state, on the scale of `shares`."""

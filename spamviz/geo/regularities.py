@@ -55,7 +55,7 @@ def verdicts(study: Study) -> Verdicts:
 
 @step(verdicts)
 def calendar(study: Study) -> pd.DataFrame:
-    """Figure 6 a and b: the `fake` and `genuine` reviews of each `year`, `month` and `weekday` (0 is Monday)."""
+    """Figure 6 a and b: `fake` and `genuine` reviews by `year`, `month` and `weekday` (0 is Monday)."""
     dump, verdict = study.dump.evidence, study.get(verdicts).reviews
     dump.require("date", to="count reviews by month")
     known = (verdict != UNKNOWN) & (dump.day != NO_DAY)

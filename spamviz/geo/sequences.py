@@ -28,8 +28,8 @@ def sequences(study: Study) -> tuple[np.ndarray, Sequences]:
     enough = found.sizes >= least
     if not enough.any():
         raise InputError(
-            f"No account has {least} located reviews (min_reviews); the most is {found.sizes.max(initial=0)}. "
-            "A chain needs tracks to learn from."
+            f"No account has {least} located reviews (min_reviews); "
+            f"the most is {found.sizes.max(initial=0)}. A chain needs tracks to learn from."
         )
     radii = Sequences(found.radius, found.sizes).only(enough)
     return np.flatnonzero(enough), Sequences(observed(radii.values), radii.lengths)

@@ -27,6 +27,10 @@ def one_chain(study: Study) -> OneChain:
 
     accounts, observations = study.get(sequences)
     chain = fit_chain(observations, study.value(STATES))
-    fits, lengths = chain.log_likelihoods(observations), observations.lengths
+    # Staying at one shop is rare too, but it is no travel: nearer than home counts as at home.
+    travel = observations._replace(values=np.maximum(observations.values, chain.means[0]))
+    fits, lengths = chain.log_likelihoods(travel), observations.lengths
     shortfall = lengths * fits.sum() / lengths.sum() - fits
-    return OneChain(chain, accounts, fits, shortfall / (lengths + _BENEFIT_OF_DOUBT))
+    return OneChain(
+        chain, accounts, chain.log_likelihoods(observations), shortfall / (lengths + _BENEFIT_OF_DOUBT)
+    )

@@ -93,6 +93,8 @@ def limits(study: Study, model: TwoChains) -> list[str]:
             f"Hardly any review is more than {CITY_KM} km from its account's centre. "
             "SpamTracer needs accounts that travel, so expect little from it here."
         )
+    if study.dump.names_only:
+        notes.append("Accounts are known only by display name, so one track may be that of several people.")
     if (fewest := min((model.labels == label).sum() for label in (FAKE, GENUINE))) < 30:
         notes.append(f"One chain was fitted to only {fewest} of the accounts, so the scores are unsteady.")
     return notes

@@ -1,0 +1,93 @@
+"""What counts as fake on /regularities: labels, moderators' decisions, or a method's flags."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import streamlit as st
+
+from spamviz.dumps.dump import Dump
+from spamviz.dumps.labels import FAKE, GENUINE, UNKNOWN, Labels
+from spamviz.methods.catalogue import METHODS
+from spamviz.results.result import Result
+from spamviz.study import Study
+from spamviz.ui import jobs
+from spamviz.ui.view import View
+
+LABELS, DECISIONS, FLAGS = "Labels", "Decisions", "Flags"
+
+
+def choose_source(view: View, where: Any) -> tuple[str, Study | None]:
+    """The choice, and a study whose labels stand for it. None if there is nothing of that kind."""
+    study = view.study()
+    source = where.segmented_control(
+        "What counts as fake",
+        [LABELS, DECISIONS, FLAGS],
+        default=LABELS if view.truth else FLAGS,
+        required=True,
+        key="source",
+        bind="query-params",
+    )
+    if source == LABELS:
+        labels = view.truth
+    elif source == DECISIONS:
+        decided = study.decisions
+        labels = decided and view.recall(
+            ("confirmed", decided.version), lambda: _confirmed(study.dump, decided)
+        )
+    else:
+        labels = _flags(view, study, where)
+    return source, labels and replace(study, labels=labels, decisions=None)
+
+
+def _confirmed(dump: Dump, decided: Labels) -> Labels:
+    """Moderators see only suspects, so those they cleared are no sample. Everybody else stands in."""
+    accounts = np.where(decided.reviewers == FAKE, FAKE, GENUINE).astype(np.int8)
+    of_author = np.append(accounts, np.int8(GENUINE))[dump.reviewer]
+    return Labels(accounts, np.where(decided.reviews != UNKNOWN, decided.reviews, of_author))
+
+
+def _flags(view: View, study: Study, where: Any) -> Labels | None:
+    usable = [
+        name
+        for name, method in METHODS.items()
+        if not study.dump.lacks(*method.needs) and (view.truth or not method.needs_labels)
+    ]
+    name = where.selectbox(
+        "Method",
+        sorted(usable, key=lambda name: name != "auto"),
+        key="method",
+        bind="query-params",
+        width=220,
+    )
+    if name == "auto":
+        result = view.result
+        token = result.__dict__.setdefault("_token", object())
+        return view.recall(("flags", token), lambda: _flags_of(study.dump, result))
+
+    from spamviz.methods.scoring import result_of
+
+    method, learning = METHODS[name], replace(study, labels=view.truth, decisions=None)
+    key = ("flags", learning.key(method.predict))
+
+    def score() -> Labels:
+        return learning.memory.recall(key, lambda: _flags_of(study.dump, result_of(learning, method)))
+
+    return jobs.latest("flags", key, score, f"Running {method.title}", wait=True, where=st).value
+
+
+def _flags_of(dump: Dump, result: Result) -> Labels:
+    """What a method could not judge stays unknown."""
+
+    def verdicts(table: pa.Table, column: str, ids: pa.Array) -> np.ndarray:
+        unflagged = pc.if_else(pc.is_null(table["score"], nan_is_null=True), UNKNOWN, GENUINE)
+        given = pc.if_else(table["flagged"], FAKE, unflagged)
+        rows = pc.index_in(ids, table[column].cast(ids.type))
+        return pc.fill_null(given.take(rows), UNKNOWN).to_numpy().astype(np.int8)
+
+    return Labels(
+        verdicts(result.table("reviewers"), "reviewer", dump.reviewer_ids),
+        verdicts(result.table("reviews"), "review_id", dump.reviews["review_id"]),
+    )
