@@ -2,23 +2,27 @@
 
 from __future__ import annotations
 
+import glob
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import duckdb
 import pyarrow as pa
+import pyarrow.compute as pc
+
+from spamviz.engine.columns import with_columns
 
 if TYPE_CHECKING:
+    import duckdb
     import pandas as pd
 
 MAIN_TABLES = ("reviewers", "reviews", "products", "campaigns")
 
 # Ids are text in every table. Lists and `reasons` are never null; a missing campaign is.
 COLUMNS = {
-    "reviewers": "reviewer score flagged flag_basis campaign reviews flagged_reviews reasons",
+    "reviewers": "reviewer score flagged flag_basis campaign reviews flagged_reviews reasons teaches",
     "reviews": "review_id reviewer product score flagged campaign rating date",
     "products": "product product_name brand reviews flagged_reviews flagged_share rating adjusted_rating",
     # `members` and `products` are lists of ids; `harm` is the stars that it moved, summed over products.
@@ -26,7 +30,8 @@ COLUMNS = {
     "member_count product_count reviews harm",
     # `reviews` again, followed by the text and every other column that the dump has about a review.
     "details": "review_id reviewer product score flagged campaign rating date",
-    # A row a finding. `subject` is reviewer, campaign or product, and `check` is ring, burst or copies.
+    # A row a finding. `subject` is reviewer, campaign or product, and `check` is ring, burst or copies,
+    # or favour for what speaks for an account.
     "evidence": "subject id campaign check seen expected p_value sentence",
     # Pairs of accounts that met more often than chance explains; each pair once.
     "links": "source target campaign common expected p_value",
@@ -56,6 +61,7 @@ class Result:
 
     tables: Mapping[str, pa.Table | Path]
     run: Run
+    names: Mapping[str, str] = field(default_factory=dict)  # campaigns that go by another id than the stored
 
     def __repr__(self) -> str:
         return f"<Result of {self.run.method}: .reviewers, .reviews, .products, .campaigns>"
@@ -72,7 +78,19 @@ class Result:
         import pyarrow.parquet as pq
 
         table = self.tables[name]
-        return table if isinstance(table, pa.Table) else pq.read_table(table)
+        if isinstance(table, pa.Table):
+            return table
+        columns = COLUMNS[name].split() if name == "reviews" else None
+        return _renamed(pq.read_table(_files(table), columns=columns), name, self.names)
+
+    def renamed(self, names: Mapping[str, str]) -> Result:
+        """The same result with other ids for some campaigns."""
+        tables = {
+            name: _renamed(table, name, names) if isinstance(table, pa.Table) else table
+            for name, table in self.tables.items()
+        }
+        earlier = {stored: names.get(name, name) for stored, name in self.names.items()}
+        return replace(self, tables=tables, names={**names, **earlier})
 
     @cached_property
     def reviewers(self) -> pd.DataFrame:
@@ -92,9 +110,42 @@ class Result:
 
     @cached_property
     def _database(self) -> duckdb.DuckDBPyConnection:
+        import duckdb
+
         database = duckdb.connect(config={"autoinstall_known_extensions": False})
+        database.execute("SET parquet_metadata_cache = true")
+        database.execute(
+            "CREATE TABLE names AS SELECT unnest(?::VARCHAR[]) AS stored, unnest(?::VARCHAR[]) AS name",
+            [list(self.names), list(self.names.values())],
+        )
         for name, table in self.tables.items():
             if isinstance(table, Path):
-                parts = sorted(table.glob("*.parquet")) if table.is_dir() else [table]
-                database.read_parquet([str(part) for part in parts]).create_view(name)
+                stored = database.read_parquet([glob.escape(file) for file in _files(table)])
+                stored.create_view(f"stored_{name}")
+                columns = ", ".join(COLUMNS[name].split()) if name == "reviews" else "*"
+                database.execute(f"CREATE VIEW {name} AS SELECT {columns} FROM ({self._view(name)})")
         return database
+
+    def _view(self, name: str) -> str:
+        if not self.names or "campaign" not in COLUMNS[name].split():
+            return f"FROM stored_{name}"
+        changes = "coalesce(names.name, campaign) AS campaign"
+        if name == "evidence":
+            changes += ", if(subject = 'campaign', coalesce(names.name, id), id) AS id"
+        return f"SELECT own.* REPLACE ({changes}) FROM stored_{name} own LEFT JOIN names ON campaign = names.stored"
+
+
+def _files(path: Path) -> list[str]:
+    return [str(file) for file in (sorted(path.glob("*.parquet")) if path.is_dir() else [path])]
+
+
+def _renamed(table: pa.Table, name: str, names: Mapping[str, str]) -> pa.Table:
+    if not names or "campaign" not in COLUMNS[name].split():
+        return table
+    stored, new = (pa.array(list(side), table["campaign"].type) for side in (names, names.values()))
+    campaign = pc.coalesce(new.take(pc.index_in(table["campaign"], stored)), table["campaign"])
+    if name == "evidence":
+        table = with_columns(
+            table, id=pc.if_else(pc.equal(table["subject"], "campaign"), campaign, table["id"])
+        )
+    return with_columns(table, campaign=campaign)

@@ -1,0 +1,313 @@
+"""Copies: near-identical text from different accounts.
+
+Honest people also write alike, but at any time and on any product. So a text is evidence where its
+uses crowd into a few days or products, or where it is long and the site has few long twins.
+Reviews that share a band of their signatures give seeds; then each seed is looked for everywhere,
+so that all its honest uses count against it. Nothing is chained from one text to the next.
+"""
+
+import math
+
+import numpy as np
+import pyarrow as pa
+
+from spamviz.campaigns.background import Background
+from spamviz.campaigns.chance import MOST_DOUBT, binomial_surprise, discovery_rates, poisson_surprise
+from spamviz.campaigns.findings import MOST_INNOCENCE, Findings
+from spamviz.campaigns.links import LONGEST_DAYS
+from spamviz.campaigns.observations import lean_of
+from spamviz.campaigns.sketches import HASHES
+from spamviz.dumps.dump import NO_DAY
+from spamviz.engine.columns import arrays, coded, frozen, positions, run_starts, stack, unstack, with_columns
+from spamviz.engine.kernels import kernel
+from spamviz.engine.stages import Engine, Rows
+
+LEAST_WORDS, LONG_WORDS, LEAST_ACCOUNTS = 8, 25, 4
+_BANDS, _BAND = 6, 3
+_NEAR, _VERY_NEAR = 0.5, 0.8
+# How often two honest reviews of one product are taken to share a text, at the least.
+_SAME_PRODUCT_TWINS = 1e-3
+
+
+def find_copies(engine: Engine, rows: Rows, sketches: Rows, background: Background) -> Findings:
+    texts = engine.run(_texts, rows, sketches, by="product")
+    seeds, tallies = [], []
+    for band in range(_BANDS):
+        banded = engine.run(_with_band, texts, band=band)
+        found, tally = engine.run(_seeds, banded, by="band", background=background)
+        seeds.append(engine.gather(found))
+        tallies.append(engine.gather(tally))
+    tested, long_texts, long_twins = (
+        values.sum() / _BANDS for values in arrays(pa.concat_tables(tallies), "tested", "long", "long_twins")
+    )
+    # One band finds about a third of the twins.
+    twin_share = min(3 * (long_twins + 1) / (long_texts + 1), 1.0)
+    every = pa.concat_tables(seeds)
+    surprise, accounts, words = arrays(every, "surprise", "accounts", "words")
+    promising = (
+        surprise + _rarity(accounts, words, twin_share, background.reviews) > math.log(tested + 20) - 1
+    )
+    signatures = np.unique(unstack(every["signature"])[promising], axis=0)
+
+    uses = engine.run(_uses, texts, seeds=signatures)
+    judged = engine.run(_judge, uses, by="finding", background=background, twin_share=twin_share)
+    reviews = engine.gather(judged).to_pandas()
+    found = reviews.groupby("finding").agg(
+        surprise=("surprise", "first"),
+        seen=("row", "size"),
+        expected=("innocence", "sum"),
+        uses=("uses", "first"),
+    )
+    found["p_value"] = np.exp(-found["surprise"])
+    found["doubt"] = np.minimum(found["p_value"] * (3 * tested + 20), 1)
+    found["doubt"] = np.maximum(found["doubt"], discovery_rates(found["p_value"].to_numpy()))
+    found = found[found["doubt"] <= MOST_DOUBT]
+    return Findings(found, reviews[reviews["finding"].isin(found.index)].drop(columns=["surprise", "uses"]))
+
+
+def _rarity(accounts: np.ndarray, words: np.ndarray, twin_share: float, reviews: int) -> np.ndarray:
+    """The surprise of a long text's twins, unless they are so many that it is the site's own boilerplate."""
+    rare = (words >= LONG_WORDS) & (accounts <= 50 + reviews // 1000)
+    return rare * np.minimum(accounts - 1, 4) * -math.log(twin_share)
+
+
+def _texts(rows: pa.Table, sketches: pa.Table) -> pa.Table:
+    """Stage, by product: each review with its signature. Trivial texts and disclosed ones are not `usable`."""
+    place = positions(rows["row"].to_numpy(), sketches["row"].to_numpy())
+    in_step = np.array_equal(place, np.arange(sketches.num_rows))
+    words, counts, named, disclosed = arrays(rows, "words", "counts", "named", "disclosed")
+    return with_columns(
+        rows.select(["row", "reviewer", "named", "product", "day", "stars", "words", "nearby"]),
+        usable=(words >= LEAST_WORDS) & (counts | (~named & ~disclosed)),
+        signature=sketches["signature"] if in_step else sketches["signature"].take(place),
+    )
+
+
+def _with_band(texts: pa.Table, band: int) -> pa.Table:
+    usable, row = arrays(texts, "usable", "row")
+    keys = _band_keys(unstack(texts["signature"]), band)
+    return with_columns(texts, band=np.where(usable, keys, -1 - row.astype(np.int64)))
+
+
+@kernel
+def _band_keys(signatures: np.ndarray, band: int) -> np.ndarray:
+    keys = np.zeros(len(signatures), np.int64)
+    for text in range(len(keys)):
+        for k in range(band * _BAND, (band + 1) * _BAND):
+            keys[text] = keys[text] << 16 | signatures[text, k]
+    return keys
+
+
+def _seeds(texts: pa.Table, background: Background) -> tuple[pa.Table, pa.Table]:
+    """Stage, by band: the shared text of each crowded bucket, and counts for the test of rarity."""
+    band, usable, words = arrays(texts, "band", "usable", "words")
+    shared = _repeated(band)
+    shared = shared[np.argsort(band[shared])]
+    starts = run_starts(band[shared])
+    signatures, similarity = _consensus(starts, shared, unstack(texts["signature"]))
+    near = similarity >= _NEAR
+    bucket = np.repeat(np.arange(len(starts) - 1), np.diff(starts))[near]
+    size = np.bincount(bucket, minlength=len(signatures))[bucket]
+    alike = shared[near]
+    uses = with_columns(texts.drop_columns("signature").take(alike[size >= 3]), finding=bucket[size >= 3])
+    uses, starts, surprise, _ = _weigh(uses, background)
+    first = starts[:-1]
+    seeds = {
+        "signature": stack(signatures[uses["finding"].to_numpy()[first]]),
+        "surprise": surprise,
+        "accounts": np.diff(starts),
+        "words": uses["words"].to_numpy()[first],
+    }
+    tally = {
+        "tested": [np.sum(np.diff(starts) >= 3)],
+        "long": [np.sum(usable & (words >= LONG_WORDS))],
+        "long_twins": [np.sum((words[alike] >= LONG_WORDS) / np.maximum(size, 1) * (size >= 2))],
+    }
+    kept = (seeds["accounts"] >= 3) & ((surprise > 2) | (seeds["words"] >= LONG_WORDS))
+    return pa.table(seeds).filter(kept), pa.table(tally)
+
+
+@kernel
+def _repeated(keys: np.ndarray) -> np.ndarray:
+    """The places of the keys that occur twice or more, and of a few that don't, which saves sorting the rest."""
+    slots = 1
+    while slots < 4 * len(keys):
+        slots *= 2
+    seen = np.zeros(slots, np.uint8)
+    slot = (keys ^ keys >> 21) & (slots - 1)
+    for place in range(len(keys)):
+        if keys[place] >= 0 and seen[slot[place]] < 2:
+            seen[slot[place]] += 1
+    return np.flatnonzero((seen[slot] == 2) & (keys >= 0))
+
+
+@kernel
+def _similarity(first: np.ndarray, second: np.ndarray) -> float:
+    same = 0
+    for k in range(HASHES):
+        same += first[k] == second[k]
+    return same / HASHES
+
+
+@kernel
+def _consensus(
+    starts: np.ndarray, members: np.ndarray, signatures: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each bucket's commonest value of each hash (the least, in a tie), and each member's likeness to that."""
+    shared, similarity = np.zeros((len(starts) - 1, HASHES), np.uint16), np.zeros(len(members))
+    votes = np.zeros(65536, np.int32)
+    for bucket in range(len(shared)):
+        texts = members[starts[bucket] : starts[bucket + 1]]
+        if len(texts) == 2:
+            similarity[starts[bucket] : starts[bucket + 1]] = _similarity(
+                signatures[texts[0]], signatures[texts[1]]
+            )
+        if len(texts) <= 2:
+            continue
+        for k in range(HASHES):
+            most = 0
+            for text in texts:
+                value = signatures[text, k]
+                votes[value] += 1
+                if votes[value] > most or (votes[value] == most and value < shared[bucket, k]):
+                    most, shared[bucket, k] = votes[value], value
+            for text in texts:
+                votes[signatures[text, k]] = 0
+        for place in range(starts[bucket], starts[bucket + 1]):
+            similarity[place] = _similarity(signatures[members[place]], shared[bucket])
+    return shared, similarity
+
+
+def _uses(texts: pa.Table, seeds: np.ndarray) -> pa.Table:
+    """Stage, over any partitions: each review near a seed, and again as another finding if very near."""
+    pairs = seeds.view(np.uint32).ravel()
+    order = np.argsort(pairs >> 12, kind="stable")
+    starts = np.append(0, np.bincount(pairs >> 12, minlength=1 << 20).cumsum()).astype(np.int32)
+    text, seed, similarity = _search(
+        unstack(texts["signature"]), frozen(texts["usable"].to_numpy()), frozen(seeds), starts, order
+    ).T
+    again = similarity >= _VERY_NEAR * HASHES
+    return with_columns(
+        texts.drop_columns("signature").take(np.append(text, text[again])),
+        finding=np.append(2 * seed, 2 * seed[again] + 1),
+        similarity=np.append(similarity, similarity[again]) / HASHES,
+    )
+
+
+@kernel
+def _search(
+    signatures: np.ndarray, usable: np.ndarray, seeds: np.ndarray, starts: np.ndarray, order: np.ndarray
+) -> np.ndarray:
+    """Rows of text, seed and equal hashes. Seeds are indexed by each pair of neighbouring hashes."""
+    found = np.empty((1024, 3), np.int64)
+    count, last_tried = 0, np.full(len(seeds), -1)
+    for text in range(len(signatures) if len(seeds) else 0):
+        for k in range(0, HASHES if usable[text] else 0, 2):
+            slot = np.int64(signatures[text, k + 1]) << 4 | signatures[text, k] >> 12
+            for place in range(starts[slot], starts[slot + 1]):
+                seed = order[place] // (HASHES // 2)
+                if last_tried[seed] != text and seeds[seed, k] == signatures[text, k]:
+                    last_tried[seed] = text
+                    similarity = _similarity(signatures[text], seeds[seed])
+                    if similarity >= _NEAR:
+                        if count == len(found):
+                            found = np.concatenate((found, found))
+                        found[count, 0], found[count, 1], found[count, 2] = text, seed, similarity * HASHES
+                        count += 1
+    return found[:count]
+
+
+def _judge(uses: pa.Table, background: Background, twin_share: float) -> pa.Table:
+    """Stage, by finding: the reviews of the texts that several accounts used to the same end."""
+    distinct, starts, surprise, innocence = _weigh(uses, background)
+    accounts = np.diff(starts)
+    frame = distinct.select(["finding", "reviewer", "words"]).to_pandas()
+    rarity = _rarity(
+        accounts, frame.groupby("finding")["words"].median().to_numpy(), twin_share, background.reviews
+    )
+    innocence = np.where(np.repeat(rarity > 8, accounts), np.minimum(innocence, twin_share), innocence)
+    frame = frame.drop(columns="words").assign(
+        innocence=innocence,
+        surprise=np.repeat(surprise + rarity, accounts),
+        uses=np.repeat(accounts, accounts),
+    )
+    frame = frame[(frame["innocence"] <= MOST_INNOCENCE) & (frame["surprise"] > 4)]
+    wanted = ["finding", "row", "reviewer", "named", "product", "day", "stars", "words", "similarity"]
+    frame = uses.select(wanted).to_pandas().merge(frame, on=["finding", "reviewer"])
+    lean = frame.assign(lean=lean_of(frame["stars"].to_numpy()), rated=frame["stars"] > 0).groupby("finding")
+    one_sided = lean["lean"].transform("sum").abs() >= 0.8 * lean["rated"].transform("sum")
+    several = lean["reviewer"].transform("nunique") >= LEAST_ACCOUNTS
+    return pa.Table.from_pandas(frame[one_sided & several], preserve_index=False)
+
+
+def _weigh(uses: pa.Table, background: Background) -> tuple[pa.Table, np.ndarray, np.ndarray, np.ndarray]:
+    """Each account's first use of each text, where each text's begin, their surprise, and each use's innocence."""
+    finding, reviewer, named, day, product = arrays(uses, "finding", "reviewer", "named", "day", "product")
+    # Anonymous uses on one day may be one review shown twice.
+    author = np.where(named, reviewer, -1 - (day.astype(np.int64) - NO_DAY))
+    order = np.lexsort((product, day, finding))
+    _, first = np.unique(finding[order].astype(np.int64) << 32 | coded(author[order])[0], return_index=True)
+    uses = uses.take(order[np.sort(first)])
+    finding, day, product, nearby = arrays(uses, "finding", "day", "product", "nearby")
+    starts = run_starts(finding)
+    offset = frozen(np.where(day == NO_DAY, -1, day.astype(np.int64) - background.first_day))
+    return (
+        uses,
+        starts,
+        *_crowding(starts, offset, *coded(product), nearby, background.before, background.reviews),
+    )
+
+
+@kernel
+def _crowding(
+    starts: np.ndarray,
+    day: np.ndarray,
+    product: np.ndarray,
+    product_count: int,
+    nearby: np.ndarray,
+    before: np.ndarray,
+    reviews: int,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The surprise of a text's repeats on each product, plus that of its arrivals at products in one span."""
+    surprise, innocence = np.zeros(len(starts) - 1), np.ones(len(day))
+    repeats, crowd = np.zeros(product_count, np.int32), np.zeros(product_count)
+    arrivals = np.empty(len(day), np.int64)
+    for text in range(len(surprise)):
+        start, end = starts[text], starts[text + 1]
+        products = 0
+        for use in range(start, end):
+            if not repeats[product[use]] and day[use] >= 0:
+                arrivals[products] = day[use]
+                products += 1
+            repeats[product[use]] += 1
+            crowd[product[use]] = max(crowd[product[use]], nearby[use])
+
+        in_time, first, last, by_chance = 0.0, 0, -1, 1.0
+        for low in range(products):
+            high = low + 1
+            while high < products and arrivals[high] - arrivals[low] <= LONGEST_DAYS:
+                share = (before[arrivals[high] + 1] - before[arrivals[low]]) / before[-1]
+                own = binomial_surprise(float(high - low), products - 1.0, share) - math.log(
+                    products * (high - low)
+                )
+                if own > in_time and share < 1:
+                    in_time, first, last = own, arrivals[low], arrivals[high]
+                    by_chance = (products - (high - low + 1) + 0.5) * share / (1 - share) / (high - low + 1)
+                high += 1 + (high - low) // 16
+
+        scattered = 0
+        for use in range(start, end):
+            scattered += repeats[product[use]] < 3
+        surprise[text] = in_time
+        for use in range(start, end):
+            if in_time > 3 and first <= day[use] <= last:
+                innocence[use] = by_chance
+            seen = abs(repeats[product[use]])
+            expected = crowd[product[use]] * max(_SAME_PRODUCT_TWINS, (end - start - seen) / reviews)
+            own = poisson_surprise(seen - 1.0, expected) - math.log(1.0 + scattered)
+            if own > 2:
+                innocence[use] = min(innocence[use], crowd[product[use]] * (scattered + 0.5) / reviews / seen)
+                surprise[text] += (own - 2) / seen
+        for use in range(start, end):
+            repeats[product[use]], crowd[product[use]] = 0, 0.0
+    return surprise, innocence

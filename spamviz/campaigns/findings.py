@@ -1,0 +1,32 @@
+"""What each check hands over: its findings, and a row for each review in one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+# A review is left out of a finding if it is more likely than this to be a bystander's.
+MOST_INNOCENCE = 0.2
+
+
+@dataclass(frozen=True)
+class Findings:
+    """`found` is indexed by finding, with `doubt` (a q-value), `p_value`, `seen` and `expected`.
+
+    `reviews` has `finding`, `row`, `reviewer`, `named`, `product`, `day`, `stars` and `innocence`.
+    Each check adds the columns that its sentences need.
+    """
+
+    found: pd.DataFrame
+    reviews: pd.DataFrame
+
+
+def components(first: np.ndarray, second: np.ndarray, count: int) -> np.ndarray:
+    """The connected component of each of `count` nodes, given the edges."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    if not count:
+        return np.empty(0, np.int32)
+    edges = coo_array((np.ones(len(first), bool), (first, second)), shape=(count, count))
+    return connected_components(edges, directed=False)[1]

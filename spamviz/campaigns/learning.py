@@ -1,0 +1,226 @@
+"""Let labels improve the score: a little from a few, and up to a probability from many.
+
+Labelled accounts nearby always count. With both classes, a ridge regression corrects the score, and
+its penalty keeps it near the label-free one until the labels say otherwise. With hundreds, boosted
+trees join it. Accounts fall into folds, and none is judged by anything that saw its own fold's labels.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from scipy.special import expit
+
+from spamviz import progress
+from spamviz.campaigns.hints import HINTS
+from spamviz.campaigns.observations import lean_of
+from spamviz.campaigns.spreading import spread, values_for
+from spamviz.campaigns.weighing import EVIDENCE, LABELLED_COMPANY, LEARNED, log_odds
+from spamviz.dumps.keyed import Known
+from spamviz.dumps.labels import FAKE, GENUINE, UNKNOWN
+from spamviz.engine.columns import arrays, coded, fetched, stack, unstack, with_columns
+from spamviz.engine.stages import Engine, Rows
+
+ENOUGH_OF_EACH = 30  # in a labels file, for the score to be a probability
+FOLDS = 5
+_TREES_FROM, _MOST_LEARNED_FROM = 600, 60_000
+_PENALTY = 25.0
+_SPREAD = 6  # the first so many traits are also averaged over the accounts nearby
+
+
+def profile(engine: Engine, rows: Rows, accounts: Rows) -> Rows:
+    """The accounts with `features` and a `fold`. No label has a part in either."""
+    traits = engine.run(_traits, rows, accounts, by="reviewer")
+    near = spread(engine, rows, engine.run(_leading, traits))
+    return engine.run(_features, accounts, traits, near, spread(engine, rows, near), by="reviewer")
+
+
+def _traits(rows: pa.Table, accounts: pa.Table) -> pa.Table:
+    stars, product_size, nearby, deviation, earliness, day, words = arrays(
+        rows, "stars", "product_size", "nearby", "deviation", "earliness", "day", "words"
+    )
+    codes, count = coded(np.concatenate(arrays(accounts, "reviewer") + arrays(rows, "reviewer")))
+    account, codes = np.split(codes, [accounts.num_rows])
+    size, life, ties, closeness, written = arrays(accounts, "size", "life", "ties", "closeness", "written")
+
+    def mean(values: np.ndarray) -> np.ndarray:
+        return np.bincount(codes, values, count)[account] / written
+
+    lean = lean_of(stars)
+    traits = [
+        *(closeness, mean(stars == 5), mean(lean > 0), np.log(size), np.log1p(ties), mean(deviation)),
+        *(mean(stars == 1), mean(lean < 0), mean(stars == 3), np.log1p(life), np.log(written / size)),
+        *(mean(np.log(product_size)), mean(product_size == 1), mean(np.log(nearby)), mean(earliness)),
+        *(mean(np.log1p(words)), mean(np.maximum(day, 0)), mean(stars.astype(float) ** 2) - mean(stars) ** 2),
+    ]
+    # The fold comes from what the account wrote, so that its id has no say in a score.
+    content = (day.astype(np.int64) * 31 + stars) * 37 + product_size.astype(np.int64) * 41 + words
+    fold = np.bincount(codes, content % 1009, count)[account] % FOLDS
+    values = stack(np.column_stack(traits).astype(np.float32))
+    return pa.table({"reviewer": accounts["reviewer"], "values": values, "fold": fold.astype(np.int8)})
+
+
+def _leading(traits: pa.Table) -> pa.Table:
+    return pa.table({"reviewer": traits["reviewer"], "values": stack(unstack(traits["values"])[:, :_SPREAD])})
+
+
+def _features(accounts: pa.Table, traits: pa.Table, near: pa.Table, far: pa.Table) -> pa.Table:
+    parts = [
+        accounts[name].to_numpy() for name in (*HINTS, *EVIDENCE.values()) if name in accounts.column_names
+    ]
+    features = np.column_stack([*parts, *(values_for(accounts, values) for values in (traits, near, far))])
+    fold = fetched(accounts, "reviewer", traits, "fold", 0)
+    return with_columns(accounts, features=stack(np.round(features, 5).astype(np.float32)), fold=fold)
+
+
+@dataclass(frozen=True)
+class _Model:
+    """A correction to the log-odds."""
+
+    centre: np.ndarray
+    weights: np.ndarray
+    intercept: float
+    trees: Any = None
+
+    def log_odds(self, features: np.ndarray, start: np.ndarray) -> np.ndarray:
+        linear = start + (np.column_stack([start, features]) - self.centre) @ self.weights + self.intercept
+        if self.trees is None:
+            return linear
+        return (linear + self.trees.decision_function(np.column_stack([start, features]))) / 2
+
+
+def is_sample(labels: Known | None) -> bool:
+    """Whether a labels file has enough of each class to make the score a probability."""
+    return bool(
+        labels and np.bincount(labels.accounts["label"].to_numpy(), minlength=2).min() >= ENOUGH_OF_EACH
+    )
+
+
+def learning_notes(file: Known | None, decisions: Known | None) -> list[str]:
+    notes = []
+    if file and not is_sample(file):
+        notes.append(
+            f"With fewer than {ENOUGH_OF_EACH} labelled accounts of each class, "
+            "labels improve the ranking and flags stay with the evidence."
+        )
+    if sum(known.accounts.num_rows for known in (file, decisions) if known) > _MOST_LEARNED_FROM:
+        notes.append(f"The model was fitted on a sample of about {_MOST_LEARNED_FROM:,} labelled accounts.")
+    return notes
+
+
+def learn(engine: Engine, rows: Rows, accounts: Rows, file: Known | None, decisions: Known | None) -> Rows:
+    """Add the learned parts to profiled accounts. Decisions are no sample, so only the file calibrates."""
+    progress.report("Learning from labels")
+    labels = pa.concat_tables([known.accounts for known in (decisions, file) if known])
+    sample = file.accounts if file and is_sample(file) else None
+    near = spread(engine, rows, engine.run(_votes, accounts, labels=labels))
+    accounts = engine.run(
+        _add_votes, accounts, near, spread(engine, rows, near), by="reviewer", labels=labels
+    )
+    if len(np.unique(labels["label"].to_numpy())) < 2:
+        return accounts
+    share = min(1.0, _MOST_LEARNED_FROM / labels.num_rows)
+    training = engine.gather(engine.run(_labelled, accounts, labels=labels, share=share))
+    features, (start, fold, label) = unstack(training["features"]), arrays(training, "start", "fold", "label")
+    order = np.lexsort((label, *features.T))
+    features, start, fold, label = features[order], start[order], fold[order], label[order]
+
+    models = []
+    held_out = np.zeros(len(label))
+    for number in range(FOLDS):
+        progress.report("Learning from labels", number / FOLDS)
+        own = fold == number
+        models.append(_fit(features[~own], start[~own], label[~own], level=sample is not None))
+        if own.any():
+            held_out[own] = models[-1].log_odds(features[own], start[own])
+    slope, shift = 1.0, 0.0
+    if sample is not None:
+        sampled = fetched(training, "reviewer", sample, "label", UNKNOWN)[order] != UNKNOWN
+        (change,), shift = _ridge(held_out[sampled, None], held_out[sampled], label[sampled], np.array([4.0]))
+        slope += change
+    return engine.run(_add_learned, accounts, models=models, slope=slope, shift=shift)
+
+
+def _votes(accounts: pa.Table, labels: pa.Table) -> pa.Table:
+    """Whether an account is labelled fake, and genuine, as each fold may see it."""
+    label = fetched(accounts, "reviewer", labels, "label", UNKNOWN)
+    visible = accounts["fold"].to_numpy()[:, None] != np.arange(FOLDS)
+    votes = np.hstack([visible & (label == FAKE)[:, None], visible & (label == GENUINE)[:, None]])
+    return pa.table({"reviewer": accounts["reviewer"], "values": stack(votes.astype(np.float32))})
+
+
+def _add_votes(accounts: pa.Table, near: pa.Table, far: pa.Table, labels: pa.Table) -> pa.Table:
+    fold, everyone = accounts["fold"].to_numpy(), np.arange(accounts.num_rows)
+    columns = []
+    for values in (near, far):
+        votes = values_for(accounts, values)
+        fake, genuine = np.maximum(votes[everyone, fold], 0), np.maximum(votes[everyone, FOLDS + fold], 0)
+        columns += [fake, genuine, (fake - genuine) / (fake + genuine + 0.02)]
+    votes = np.round(np.column_stack(columns), 5).astype(np.float32)
+    return with_columns(
+        accounts,
+        features=stack(np.hstack([unstack(accounts["features"]), votes])),
+        labelled=fetched(accounts, "reviewer", labels, "label", UNKNOWN) != UNKNOWN,
+        **{LABELLED_COMPANY: (votes[:, 0] - votes[:, 1] + votes[:, 3] - votes[:, 4]).astype(np.float64) * 2},
+    )
+
+
+def _labelled(accounts: pa.Table, labels: pa.Table, share: float) -> pa.Table:
+    label, start = fetched(accounts, "reviewer", labels, "label", UNKNOWN), log_odds(accounts)
+    table = with_columns(accounts.select(["reviewer", "features", "fold"]), start=start, label=label)
+    # The late digits of the label-free score are as good as a random draw, and the same on any engine.
+    return table.filter((label != UNKNOWN) & (np.round(start, 6) * 1e4 % 1 < share))
+
+
+def _fit(features: np.ndarray, start: np.ndarray, label: np.ndarray, level: bool) -> _Model:
+    """Without `level`, the labels say nothing of how common fakes are, so only the ranking is corrected."""
+    inputs = np.column_stack([start, features])
+    if len(np.unique(label)) < 2:
+        return _Model(np.zeros(inputs.shape[1]), np.zeros(inputs.shape[1]), 0.0)
+    centre, scale = inputs.mean(axis=0), inputs.std(axis=0) + 0.05
+    penalty = np.full(inputs.shape[1], _PENALTY)
+    penalty[0] = _PENALTY / (5 if level else 1)
+    weights, intercept = _ridge((inputs - centre) / scale, start, label, penalty)
+    trees = None
+    if level and len(label) >= _TREES_FROM:
+        from sklearn.ensemble import HistGradientBoostingClassifier
+        from threadpoolctl import threadpool_limits
+
+        trees = HistGradientBoostingClassifier(
+            max_iter=100, learning_rate=0.06, max_leaf_nodes=8, min_samples_leaf=30, max_features=0.3,
+            l2_regularization=5.0, max_bins=63, early_stopping=False, random_state=0,
+        )  # fmt: skip
+        with threadpool_limits(1, "openmp"):  # its threads spin when the cores are shared
+            trees.fit(inputs, label)
+    return _Model(centre, weights / scale, intercept if level else 0.0, trees)
+
+
+def _ridge(
+    inputs: np.ndarray, offset: np.ndarray, label: np.ndarray, penalty: np.ndarray
+) -> tuple[np.ndarray, float]:
+    """Logistic regression on top of `offset`, which scikit-learn's has no place for."""
+    from scipy.optimize import minimize
+
+    inputs, penalty = np.column_stack([inputs, np.ones(len(inputs))]), np.append(penalty, 0.01)
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        odds = offset + inputs @ weights
+        cost = np.logaddexp(0, odds).sum() - odds @ label + penalty @ weights**2 / 2
+        return cost, (expit(odds) - label) @ inputs + penalty * weights
+
+    def curvature(weights: np.ndarray) -> np.ndarray:
+        chance = expit(offset + inputs @ weights)
+        return (inputs.T * (chance * (1 - chance))) @ inputs + np.diag(penalty)
+
+    weights = minimize(loss, np.zeros(len(penalty)), jac=True, hess=curvature, method="trust-exact").x
+    return weights[:-1], float(weights[-1])
+
+
+def _add_learned(accounts: pa.Table, models: list[_Model], slope: float, shift: float) -> pa.Table:
+    features, fold, start = unstack(accounts["features"]), accounts["fold"].to_numpy(), log_odds(accounts)
+    learned = np.zeros(len(start))
+    for number, model in enumerate(models):
+        if (own := fold == number).any():
+            learned[own] = slope * model.log_odds(features[own], start[own]) + shift - start[own]
+    return with_columns(accounts, **{LEARNED: np.round(learned, 6)})

@@ -1,0 +1,66 @@
+"""Findings that share their accounts are one campaign."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from spamviz.campaigns.chance import MOST_DOUBT
+from spamviz.campaigns.findings import Findings, components
+
+KINDS = ("ring", "burst", "copies")
+_OVERLAP = 0.3  # of the smaller finding's accounts
+_SOLID = 0.05  # a finding in more doubt joins nothing, so that it can't pass on a solid one's credit
+_COLUMNS = ["kind", "finding", "row", "reviewer", "named", "product", "day", "stars", "innocence", "doubt"]
+
+
+def merged(findings: Mapping[str, Findings]) -> pd.DataFrame:
+    """A row for each review and kind of evidence on it, with its `campaign` and that one's `campaign_doubt`."""
+    reviews = pd.concat(
+        [
+            one.reviews.assign(
+                kind=kind, doubt=one.found["doubt"].reindex(one.reviews["finding"]).to_numpy()
+            )[_COLUMNS]
+            for kind, one in findings.items()
+        ],
+        ignore_index=True,
+    )
+    solid = reviews["doubt"] <= _SOLID
+    reviews = reviews[solid | ~reviews["reviewer"].isin(reviews.loc[solid, "reviewer"])]
+    reviews["number"] = reviews.groupby(["kind", "finding"]).ngroup()
+    reviews["size"] = reviews.groupby("number")["reviewer"].transform("nunique")
+    reviews = reviews[reviews["size"] >= 3]
+
+    members = reviews[["number", "reviewer", "size"]].drop_duplicates()
+    pairs = members.merge(members, on="reviewer").groupby(["number_x", "number_y"], as_index=False)
+    pairs = pairs.agg(shared=("reviewer", "size"), size=("size_x", "first"))
+    pairs = pairs[pairs["shared"] >= np.maximum(_OVERLAP * pairs["size"], 2)]
+    count = int(np.max(reviews["number"].to_numpy(), initial=-1)) + 1
+    reviews["campaign"] = components(pairs["number_x"].to_numpy(), pairs["number_y"].to_numpy(), count)[
+        reviews["number"]
+    ]
+
+    # A review stays with the largest finding of each kind, and with one campaign.
+    reviews = reviews.sort_values(
+        ["size", "doubt", "innocence"], ascending=[False, True, True], kind="stable"
+    )
+    reviews = reviews.drop_duplicates(["kind", "row"])
+    reviews = reviews[reviews["campaign"] == reviews.groupby("row")["campaign"].transform("first")]
+    reviews["campaign_doubt"] = _doubts(reviews).reindex(reviews["campaign"]).to_numpy()
+    return reviews[reviews["campaign_doubt"] <= MOST_DOUBT].drop(columns=["number", "size"])
+
+
+def _doubts(reviews: pd.DataFrame) -> pd.Series:
+    """The least false-discovery level at which each campaign is flagged.
+
+    It must be beyond chance at that level itself, and the expected share of bystanders among its
+    accounts and those of all surer campaigns must be within the level too.
+    """
+    accounts = reviews.groupby(["campaign", "reviewer"])[["doubt", "innocence"]].min().groupby("campaign")
+    campaigns = accounts.mean().assign(size=accounts.size())
+    risk = (campaigns["doubt"] + campaigns["innocence"]).round(12)
+    levels = (
+        pd.DataFrame({"bystanders": risk * campaigns["size"], "size": campaigns["size"]}).groupby(risk).sum()
+    )
+    so_far = levels["bystanders"].cumsum() / levels["size"].cumsum()
+    return np.maximum(campaigns["doubt"], so_far.reindex(risk).to_numpy())

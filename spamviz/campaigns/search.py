@@ -1,0 +1,85 @@
+"""The search for campaigns, as a sequence of stages. It sees no labels."""
+
+from dataclasses import dataclass
+
+from spamviz import progress
+from spamviz.campaigns.background import RING_PRODUCTS, Background, background_of, tally
+from spamviz.campaigns.bursts import find_bursts
+from spamviz.campaigns.copies import find_copies
+from spamviz.campaigns.crowds import describe_crowds
+from spamviz.campaigns.dossier import Dossier, compile_dossier
+from spamviz.campaigns.hints import add_company, closeness_of, sum_up_accounts
+from spamviz.campaigns.links import link, meet
+from spamviz.campaigns.observations import describe_accounts, mark_shared_devices, observe
+from spamviz.campaigns.rings import find_rings
+from spamviz.campaigns.spreading import spread
+from spamviz.dumps.keyed import Keyed
+from spamviz.engine.stages import Engine, Rows
+
+_NEEDS = {"ring": ("reviewer",), "burst": ("reviewer", "date", "rating"), "copies": ("text",)}
+
+
+@dataclass(frozen=True)
+class Search:
+    rows: Rows  # the observations, described, each with its `hint`
+    accounts: Rows  # a row for each reviewer key, with a column for each hint
+    dossier: Dossier
+    unchecked: dict[str, str]
+    notes: list[str]
+
+
+def search(engine: Engine, dump: Keyed) -> Search:
+    progress.report("Reading texts and histories", 0.0)
+    rows, sketches = engine.run(observe, dump.reviews, roles=dump.roles)
+    if "device" in dump.roles:
+        rows = engine.run(mark_shared_devices, rows, by="device")
+    rows = engine.run(describe_accounts, rows, by="reviewer")
+    background = background_of(engine.gather(engine.run(tally, rows)))
+    rows = engine.run(describe_crowds, rows, by="product", background=background)
+    unchecked = _unchecked(dump.roles, background)
+
+    progress.report("Looking for rings", 0.25)
+    meetings = engine.run(meet, rows, by="product", background=background)
+    ties, links, implicated = engine.run(link, meetings, by="reviewer", background=background)
+    del meetings
+    links = engine.gather(links)
+    findings = {}
+    if "ring" not in unchecked:
+        findings["ring"] = find_rings(engine, rows, links, engine.gather(implicated), background)
+    if "burst" not in unchecked:
+        progress.report("Looking for bursts", 0.5)
+        findings["burst"] = find_bursts(engine, rows, background)
+    if "copies" not in unchecked:
+        progress.report("Looking for copied text", 0.6)
+        findings["copies"] = find_copies(engine, rows, sketches, background)
+
+    progress.report("Weighing the evidence", 0.8)
+    dossier = compile_dossier(engine, dump, rows, findings, links)
+    accounts, rows = engine.run(sum_up_accounts, rows, ties, by="reviewer", roles=dump.roles)
+    near = spread(engine, rows, engine.run(closeness_of, accounts))
+    accounts = engine.run(add_company, accounts, near, spread(engine, rows, near), by="reviewer")
+    return Search(rows, accounts, dossier, unchecked, _notes(dump.roles, unchecked))
+
+
+def _notes(roles: frozenset[str], unchecked: dict[str, str]) -> list[str]:
+    weaker = {
+        "date": "With no dates, rings rest on shared products and ratings alone, and fans of a niche are harder to rule out.",
+        "rating": "With no ratings, only large rings can be told from friends.",
+    }
+    return [note for role, note in weaker.items() if role not in roles and "ring" not in unchecked]
+
+
+def _unchecked(roles: frozenset[str], background: Background) -> dict[str, str]:
+    """Why each check that can't run can't."""
+    unchecked = {
+        check: f"the dump has no {' or '.join(missing)} column"
+        for check, needs in _NEEDS.items()
+        if (missing := [role for role in needs if role not in roles])
+    }
+    if not background.active_accounts:
+        unchecked.setdefault("ring", f"no account in the dump reviewed {RING_PRODUCTS} products or more")
+    if not background.tells_throwaways:
+        unchecked.setdefault(
+            "burst", "every account in the dump looks new, so throwaway accounts don't stand out"
+        )
+    return unchecked

@@ -1,0 +1,84 @@
+"""Find campaigns, and score every account, review and product."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from spamviz.commands.files import add_files, open_dump
+from spamviz.commands.settings import add_settings, settings_of
+
+if TYPE_CHECKING:
+    from spamviz.results.result import Result
+
+_WORST = 3
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_files(parser)
+    parser.add_argument(
+        "--out", required=True, type=Path, metavar="DIR", help="the folder for the four tables"
+    )
+    parser.add_argument(
+        "--labels", metavar="FILE", help="known fake (1) and genuine (0) reviewers or reviews"
+    )
+    parser.add_argument(
+        "--method", default="auto", metavar="NAME", help="default: auto, which needs no labels"
+    )
+    add_settings(parser)
+    parser.add_argument("--format", choices=("csv", "parquet", "xlsx"), type=str.lower, help="default: csv")
+    parser.add_argument("--site", metavar="NAME", help="apply this site's decisions")
+    parser.add_argument("--workspace", metavar="DIR", help="the workspace that holds the site")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from spamviz import progress
+    from spamviz.methods.catalogue import method_named
+    from spamviz.methods.scoring import result_of, study_of
+    from spamviz.parameters import check_settings
+    from spamviz.results.store import check_folder, save
+
+    settings = check_settings(settings_of(arguments), method_named(arguments.method).parameters)
+    check_folder(arguments.out)
+    if arguments.site:
+        from spamviz.workspace.decisions import DecisionStore
+        from spamviz.workspace.site_result import site_result
+        from spamviz.workspace.sites import Workspace
+
+        store = DecisionStore(Workspace(arguments.workspace).site(arguments.site).decisions_file)
+    work = study_of(open_dump(arguments), arguments.labels, arguments.method, settings)
+    result = site_result(*work, store) if arguments.site else result_of(*work)
+    del work  # its steps hold memory that writing can use
+    progress.report("Writing the tables")
+    save(result, arguments.out, arguments.format or "csv")
+    print(
+        summary(result),
+        f"The tables are in {arguments.out}. To explore them: spamviz app {arguments.out}",
+        sep="\n",
+    )
+
+
+def summary(result: Result) -> str:
+    from spamviz.campaigns.sentences import counted
+    from spamviz.results.overview import CHECKS, totals, worst_campaigns
+
+    found, run = totals(result), result.run
+    lines = ["This is generated data."] if run.generated else []
+    if len(run.unchecked) < len(CHECKS):
+        lines.append(f"Found {counted(found.campaigns, 'campaign')}.")
+    lines.append(
+        f"Flagged {found.flagged_accounts:,} of {counted(found.accounts, 'account')} and {found.flagged_reviews:,} "
+        f"of {counted(found.reviews, 'review')}, on {found.touched_products:,} of {counted(found.products, 'product')}."
+    )
+    lines += [
+        f"  {one.campaign} ({one.kind}): {one.reasons}"
+        for one in worst_campaigns(result, _WORST).itertuples()
+    ]
+    lines += [
+        f"Not checked: {CHECKS[check].lower()}, because {reason}." for check, reason in run.unchecked.items()
+    ]
+    if run.names_only:
+        lines.append("Accounts are known by display name only, so one account may be several people.")
+    # Product names come from the dump, and must not steer the terminal.
+    return "\n".join("".join(filter(str.isprintable, line)) for line in [*lines, *run.notes])

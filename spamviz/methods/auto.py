@@ -1,0 +1,110 @@
+"""`auto`: campaigns with no labels, and a better ranking from any that there are.
+
+The work is in `spamviz.campaigns`, as stages. The steps here run them on one machine.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+
+from spamviz.dumps.keyed import Keyed, Known, keyed, known
+from spamviz.dumps.labels import BENIGN_BELOW, FAKE_ABOVE
+from spamviz.engine.columns import fetched
+from spamviz.engine.stages import LocalEngine
+from spamviz.methods.method import Method, Prediction
+from spamviz.parameters import Parameter
+from spamviz.study import Study, step
+
+if TYPE_CHECKING:
+    from spamviz.campaigns.search import Search
+
+FALSE_DISCOVERY = Parameter(
+    "false_discovery",
+    0.05,
+    "False-discovery level",
+    "The largest share of flagged accounts that may be innocent, as far as the tests of chance can tell.",
+    low=0.001,
+    high=0.25,
+    step=0.001,
+)
+ENGINE = LocalEngine()
+
+
+@step()
+def keyed_dump(study: Study) -> Keyed:
+    return keyed(study.dump)
+
+
+@step(keyed_dump)
+def searched(study: Study) -> Search:
+    from spamviz.campaigns.search import search
+
+    return search(ENGINE, study.get(keyed_dump))
+
+
+@step(searched)
+def weighed(study: Study) -> pa.Table:
+    from spamviz.campaigns.weighing import weigh
+
+    return weigh(ENGINE, study.get(searched))
+
+
+@step(weighed)
+def profiled(study: Study) -> pa.Table:
+    from spamviz.campaigns.learning import profile
+
+    return profile(ENGINE, study.get(searched).rows, study.get(weighed))
+
+
+@step(FAKE_ABOVE, BENIGN_BELOW, labels=True)
+def lessons(study: Study) -> tuple[Known | None, Known | None]:
+    """The labels file and the decisions, by key, with accounts labelled through their reviews too."""
+    limits = study.value(FAKE_ABOVE), study.value(BENIGN_BELOW)
+    labels, decisions = (
+        given and known(study.dump, given, given.of_accounts(study.dump, *limits))
+        for given in (study.labels, study.decisions)
+    )
+    return labels, decisions
+
+
+@step(profiled, lessons)
+def learned(study: Study) -> pa.Table:
+    from spamviz.campaigns.learning import learn
+
+    labels, decisions = study.get(lessons)
+    if not (labels or decisions):
+        return study.get(weighed)
+    return learn(ENGINE, study.get(searched).rows, study.get(profiled), labels, decisions).drop_columns(
+        "features"
+    )
+
+
+@step(learned, FALSE_DISCOVERY)
+def predict(study: Study) -> Prediction:
+    from scipy.special import expit
+
+    from spamviz.campaigns.learning import is_sample
+    from spamviz.campaigns.weighing import log_odds
+    from spamviz.results.ranking import review_log_odds
+
+    accounts, found = study.get(learned), study.get(searched)
+    codes = pa.table({"reviewer": np.arange(study.dump.reviewer_count)})
+    scores = expit(
+        fetched(codes, "reviewer", accounts.append_column("odds", [log_odds(accounts)]), "odds", np.nan)
+    )
+    flagged = fetched(codes, "reviewer", found.dossier.members, "doubt", 1.0) <= study.value(FALSE_DISCOVERY)
+    review_odds = review_log_odds(study.get(keyed_dump).reviews, accounts, found.rows, found.dossier)[0]
+    return Prediction(scores, None if is_sample(study.get(lessons)[0]) else flagged, expit(review_odds))
+
+
+METHOD = Method(
+    "auto",
+    "Automatic",
+    "Finds rings, bursts and copied text that chance does not explain. It needs no labels, and learns from any.",
+    predict,
+    needs=(),
+    needs_labels=False,
+)
