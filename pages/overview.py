@@ -3,9 +3,9 @@
 from functools import partial
 
 import streamlit as st
-from spamviz.methods.auto import FALSE_DISCOVERY
 
 from spamviz.charts.timeline import reviews_over_time
+from spamviz.methods.auto import FALSE_DISCOVERY
 from spamviz.results import overview, ratings
 from spamviz.ui import downloads, findings, links, session, text, widgets
 from spamviz.workspace.identity import news
@@ -41,7 +41,7 @@ def show_campaigns() -> None:
             f"{text.count(campaign.member_count, 'account')}, {text.count(campaign.product_count, 'product')}"
         )
         when = findings.period(campaign.first_date, campaign.last_date)
-        card.markdown(f"**{size}**  \n:gray[{when or 'No dates'}]\n\n{text.plain(campaign.reasons)}")
+        card.markdown(f"**{size}**  \n:gray[{when or 'No dates'}]\n\n{text.plain(campaign.finding)}")
 
 
 def show_products() -> None:

@@ -25,9 +25,7 @@ number = st.column_config.NumberColumn
 FIGURES = {
     "reviews": number("Reviews", format="localized"),
     "flagged_reviews": number("Flagged", format="localized"),
-    "flagged_share": number(
-        "Share", format="percent", step=0.01, help="The share of reviews that are flagged."
-    ),
+    "flagged_share": number("Share", format="percent", help="The share of reviews that are flagged."),
     "rating": number("Rating", format="%.2f", help="The mean of all reviews."),
     "adjusted_rating": number("Without", format="%.2f", help="The mean without flagged reviews."),
     "moved": number("Moved", format="%+.2f", help="The stars that flagged reviews added or took away."),
@@ -45,7 +43,7 @@ def choose_brand(brands: list[str]) -> None:
 
 def filled(rows: pd.DataFrame) -> pd.DataFrame:
     """Without the columns that this dump can't fill."""
-    return rows.dropna(axis="columns", how="all")
+    return rows.dropna(axis="columns", how="all").round({"flagged_share": 3})
 
 
 def show_products(rows: pd.DataFrame, chosen: str) -> None:
@@ -103,7 +101,7 @@ def show_product(product: pd.Series) -> None:
     lines = [
         f"{OUTCOMES[check.outcome]} **{check.title}**"
         + (f"  \n:small[{text.plain(findings.sentence(check.detail))}]" if check.detail else "")
-        for check in view.about(ratings.product_checks, id)
+        for check in view.about(ratings.product_checks, id, tuple(campaigns["kind"].unique()))
     ]
     checks.markdown("\n\n".join(lines))
     listing = checks.container(gap=None)

@@ -51,6 +51,7 @@ def _check_port(host: str, port: int) -> None:
 
 def _open_site(arguments: argparse.Namespace) -> None:
     from spamviz.dumps.labelling import read_labels
+    from spamviz.results.store import is_result, open_result
     from spamviz.ui.launch import LAUNCH
     from spamviz.ui.view import hold
     from spamviz.workspace.sites import LONGEST_NAME, Workspace
@@ -63,9 +64,7 @@ def _open_site(arguments: argparse.Namespace) -> None:
     paths = [Path(file).resolve() for file in arguments.files]
     # With the folder in the name, two sites' "reviews.csv" don't share their decisions.
     name = arguments.site or f"{paths[0].parent.name}/{paths[0].name.partition('.')[0]}"[-LONGEST_NAME:]
-    if (paths[0] / "run.json").exists():
-        from spamviz.results.store import open_result
-
+    if is_result(paths[0]):
         if len(paths) > 1 or arguments.labels:
             raise InputError(f"{paths[0]} holds a finished run, which opens alone, with no files or labels.")
         LAUNCH.run = open_result(paths[0])

@@ -40,9 +40,13 @@ def totals(result: Result) -> Totals:
 
 
 def worst_campaigns(result: Result, limit: int) -> pd.DataFrame:
+    """Each with its strongest `finding`."""
     return result.query(
-        """SELECT campaign, kind, aim, member_count, product_count, reviews, first_date, last_date, reasons
-           FROM campaigns ORDER BY harm DESC NULLS LAST, score DESC, member_count DESC, campaign LIMIT ?""",
+        """SELECT *, coalesce((SELECT arg_min(sentence, ("check" <> kind, p_value, sentence)) FROM evidence
+                               WHERE subject = 'campaign' AND id = worst.campaign), reasons) AS finding
+           FROM (SELECT * EXCLUDE (members, products) FROM campaigns
+                 ORDER BY harm DESC NULLS LAST, score DESC, campaign LIMIT ?) worst
+           ORDER BY harm DESC NULLS LAST, score DESC, campaign""",
         [limit],
     )
 

@@ -95,16 +95,14 @@ def product_campaigns(result: Result, product: str) -> pd.DataFrame:
     )
 
 
-def product_checks(result: Result, product: str) -> list[Check]:
-    """A check fails on a finding about the product itself, or about a campaign that reviewed it."""
+def product_checks(result: Result, product: str, kinds: tuple[str, ...]) -> list[Check]:
+    """A check fails on a finding about the product, or if it is among the `kinds` of its campaigns."""
     findings = result.query(
-        """SELECT "check", sentence FROM evidence
-           WHERE subject = 'product' AND id = $product
-              OR subject = 'campaign' AND list_contains($campaigns, id)
-           ORDER BY subject = 'product' DESC, p_value""",
-        {"product": product, "campaigns": product_campaigns(result, product)["campaign"].tolist()},
+        """SELECT "check", arg_min(sentence, (p_value, sentence)) FROM evidence
+           WHERE subject = 'product' AND id = ? GROUP BY 1""",
+        [product],
     )
-    strongest = findings.drop_duplicates("check").set_index("check")["sentence"]
+    strongest = dict.fromkeys(kinds, "") | dict(findings.itertuples(index=False, name=None))
     checks = []
     for check, title in CHECKS.items():
         if check in strongest:

@@ -15,6 +15,7 @@ from spamviz.ui import jobs, session, sign_in, text
 from spamviz.workspace.sites import DEMO
 
 MARK = Path(__file__).with_name("mark.svg").read_text(encoding="utf-8")
+STYLE = Path(__file__).with_name("frame.css")
 QUIET = 0.3  # seconds between progress messages, and before the first
 
 
@@ -24,6 +25,7 @@ def show(sections: dict[str, list[Any]]) -> None:
     page = st.navigation(sections, expanded=True)
     st.set_page_config(page_title=f"{page.title} · spamviz")
     st.logo(MARK, size="large")
+    st.html(STYLE)
     sign_in.require()
     bar = _Progress(st.empty())
     try:
@@ -50,7 +52,8 @@ def _enter_site() -> None:
     if name is None:
         raise InputError("The link names a site that is not in this workspace. Choose one in the sidebar.")
     if session.enter(name, notices).generated:
-        st.badge("Generated data: no real person, product or shop", icon=":material/science:", color="violet")
+        mark = "Generated data: no real person, product or shop"
+        st.container(key="generated").badge(mark, icon=":material/science:", color="violet")
 
 
 def _choose_site() -> str | None:
