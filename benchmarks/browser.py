@@ -17,6 +17,7 @@ from urllib.parse import urlsplit
 from benchmarks.harness import Skipped
 
 PATIENCE = 180  # seconds; the first page on a new machine compiles the kernels
+BUSY = "[data-testid=stProgress]"
 IDLE = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
     && document.querySelector('[data-testid=stMain] [data-testid=stElementContainer]')
     && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]')"""
@@ -25,20 +26,31 @@ STILL_FOR = """([milliseconds, busy]) => {
     else window.stillSince ??= performance.now();
     return window.stillSince && performance.now() - window.stillSince > milliseconds;
 }""".replace("%s", IDLE)
-# From the key or click to the first frame after the rerun that it caused.
+# From the key or click to the frame after the page's last change, so a chart's own redrawing counts.
 STOPWATCH = """() => {
     const app = document.querySelector('[data-testid=stApp]');
-    let start;
+    const main = document.querySelector('[data-testid=stMain]');
+    let start, ended;
     for (const type of ['keydown', 'mouseup'])
         addEventListener(type, () => start = performance.now(), {once: true, capture: true});
+    const stamp = () => start && requestAnimationFrame(() => setTimeout(() => {
+        window.lastChange = performance.now();
+        window.lap = lastChange - start;
+    }));
+    const onPage = ({target}) => !target.parentElement?.closest('[data-testid=stProgress]');
     window.lap = null;
-    const watcher = new MutationObserver(() => {
-        if (!start || app.dataset.testScriptState !== 'notRunning') return;
-        watcher.disconnect();
-        requestAnimationFrame(() => setTimeout(() => window.lap = performance.now() - start));
-    });
-    watcher.observe(app, {attributeFilter: ['data-test-script-state']});
+    window.watchers?.forEach(watcher => watcher.disconnect());
+    window.watchers = [
+        new MutationObserver(changes => changes.some(onPage) && stamp()),
+        new MutationObserver(() => {
+            if (start && !ended && app.dataset.testScriptState === 'notRunning') ended = stamp();
+        }),
+    ];
+    watchers[0].observe(main, {subtree: true, childList: true, characterData: true});
+    watchers[1].observe(app, {attributeFilter: ['data-test-script-state']});
 }"""
+LAP = f"""busy => window.lap && performance.now() - lastChange > 500 && ({IDLE})()
+    && !(busy && document.querySelector(busy)) && lap"""
 TRIVIAL_PAGE = """
 import plotly.graph_objects as go
 import streamlit as st
@@ -158,7 +170,7 @@ def open_tab(browser: Any, width: int = 1280, height: int = 900, dark: bool = Fa
     def settle(jobs: bool = True) -> None:
         """Wait for the rerun, and unless `jobs` is false, for background work."""
         tab.evaluate("window.stillSince = null")
-        tab.wait_for_function(STILL_FOR, arg=[400, "[data-testid=stProgress]" if jobs else ""], polling=50)
+        tab.wait_for_function(STILL_FOR, arg=[400, BUSY if jobs else ""], polling=50)
         assert not tracebacks(), tracebacks()
 
     def visit(url: str) -> None:
@@ -172,13 +184,16 @@ def open_tab(browser: Any, width: int = 1280, height: int = 900, dark: bool = Fa
 
 
 def repaint_time(tab: Any, act: Callable[[int], Any], repeats: int = 9, jobs: bool = True) -> float:
-    """The median seconds from `act(turn)`, a key press or click, to the repaint."""
+    """The median seconds from `act(turn)`, a key press or click, to the repaint.
+
+    Unless `jobs` is false, that is the repaint with the new result, after any background work.
+    """
     laps = []
+    tab.settle(jobs)
     for turn in range(repeats):
-        tab.settle(jobs)
         tab.evaluate(STOPWATCH)
         act(turn)
-        laps.append(tab.wait_for_function("window.lap", polling=100, timeout=60_000).json_value() / 1000)
+        laps.append(tab.wait_for_function(LAP, arg=BUSY if jobs else "", polling=100).json_value() / 1000)
     return statistics.median(laps)
 
 
