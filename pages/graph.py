@@ -11,7 +11,7 @@ from spamviz.collusion import exchange
 from spamviz.collusion.communities import MIN_WEIGHT, communities, heavy_links
 from spamviz.collusion.graph import EVERYONE, MIN_COMMON, WINDOW, TooManyLinksError, node_visits
 from spamviz.collusion.groups import MIN_PRODUCTS, TooManyGroupsError
-from spamviz.ui import account_search, downloads, explorer, session, text, widgets, window_guide
+from spamviz.ui import account_search, downloads, explorer, links, session, text, widgets, window_guide
 from spamviz.ui.suspects import suspects_of
 
 SLIDERS = (WINDOW, MIN_COMMON, MIN_WEIGHT)
@@ -23,7 +23,7 @@ undated = dump.lacks("date")
 st.caption(
     "Two accounts are linked if they reviewed the same product"
     + (f", whenever that was: {undated}. " if undated else " at about the same time. ")
-    + "Honest accounts meet too, but rarely on most of their products with the same ratings."
+    + "Friends and fans meet too, so a community alone is no accusation."
 )
 
 *columns, last = st.columns(4)
@@ -69,14 +69,14 @@ def go_to(account: int) -> None:
 
 
 def graph_file(suffix: str, name: Callable[[str], str]) -> bytes:
-    links = heavy_links(study).strongest(exchange.MOST_LINKS)
-    codes = np.union1d(links.source, links.target)
+    kept = heavy_links(study).strongest(exchange.MOST_LINKS)
+    codes = np.union1d(kept.source, kept.target)
     accounts = {
         "name": [name(real) for real in dump.reviewer_ids.take(codes).to_pylist()],
         "class": suspects.notes(codes),
         "community": graph.communities.of_account[codes] + 1,
     }
-    return exchange.graph_bytes(pd.DataFrame(accounts, index=codes), links, suffix)
+    return exchange.graph_bytes(pd.DataFrame(accounts, index=codes), kept, suffix)
 
 
 try:
@@ -101,8 +101,8 @@ try:
         graph.show()
     else:
         window_guide.show(view, study, suspects)
-except (TooManyGroupsError, TooManyLinksError) as refusal:
-    st.warning(
-        text.plain(f"{refusal} Change the sliders or “More”, then press “Regroup”."),
-        icon=":material/warning:",
-    )
+except TooManyGroupsError as refusal:
+    st.warning(text.plain(f"{refusal} Or switch on “Everyone” under “More”."), icon=":material/warning:")
+    links.page("graph", f"Use {refusal.workable:,} products", min_products=refusal.workable)
+except TooManyLinksError as refusal:
+    st.warning(text.plain(f"{refusal} After moving a slider, press “Regroup”."), icon=":material/warning:")

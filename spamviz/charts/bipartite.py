@@ -14,7 +14,7 @@ from spamviz.charts.labels import literal
 OUTLINES = [palette.ACCENT, *(palette.CATEGORIES[at] for at in (1, 6, 7))]
 ROW = 46  # pixels
 LABEL_WIDTH, LABEL_HEIGHT = 0.15, 15  # as a share of the way across, and in pixels
-MOST_LABELS = 60
+MOST_LABELS = 24  # with more, nobody can tell which line a label is on
 
 
 def bipartite(
@@ -37,7 +37,7 @@ def bipartite(
         *_outlines(groups, (accounts, left), (products, right)),
         _review_labels(reviews, accounts, products, start, end, own),
         *_nodes(accounts, "reviewer", 0, left, "circle", accounts.get("colour", palette.ORDINARY)),
-        *_nodes(products, "product", 1, right, "square", palette.ORDINARY),
+        *_nodes(products.assign(detail=_summaries(reviews)), "product", 1, right, "square", palette.ORDINARY),
     ]
     axis = {"visible": False, "fixedrange": True}
     layout = {
@@ -132,6 +132,25 @@ def _review_labels(
     )
 
 
+def _summaries(reviews: pd.DataFrame) -> list[str]:
+    """For each product, the mean rating and the span of days of the reviews that are drawn."""
+    grouped = reviews.groupby("product")
+    summaries = []
+    for rating, first, last in zip(
+        grouped["rating"].mean(), grouped["date"].min(), grouped["date"].max(), strict=True
+    ):
+        stars = "" if np.isnan(rating) else f"{rating:.1f}★"
+        when = (
+            ""
+            if pd.isna(first)
+            else "on one day"
+            if first == last
+            else f"within {(last - first).days + 1:,} days"
+        )
+        summaries.append(f"{stars} {when}".strip())
+    return summaries
+
+
 def _nodes(
     nodes: pd.DataFrame, kind: str, across: int, heights: np.ndarray, symbol: str, colour: Any
 ) -> Iterator[dict[str, Any]]:
@@ -153,6 +172,9 @@ def _nodes(
         x=[1.06 if across else -0.06] * len(nodes),
         y=heights.tolist(),
         mode="text",
-        text=[literal(name, 32 if across else 18) for name in nodes["name"]],
+        text=[
+            f"<b>{literal(name, 30)}</b><br>{detail}" if across else literal(name, 18)
+            for name, detail in zip(nodes["name"], nodes.get("detail", notes), strict=True)
+        ],
         textposition="middle right" if across else "middle left",
     )

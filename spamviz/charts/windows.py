@@ -39,7 +39,7 @@ def intervals_by_kind(boxes: pd.DataFrame, names: Mapping[str, str], window: int
     line = {
         "type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": window, "y1": window,
         "line": {"color": palette.ACCENT, "dash": "dash"},
-        "label": {"text": "Window", "textposition": "end", "font": {"color": palette.ACCENT}},
+        "label": {"text": "Window", "textposition": "start", "font": {"color": palette.ACCENT}},
     }  # fmt: skip
     return go.Figure(traces, LAYOUT).update_layout(
         showlegend=False, shapes=[line], yaxis={"title": "Days apart", "rangemode": "tozero"}

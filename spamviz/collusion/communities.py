@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 
 from spamviz import progress
 from spamviz.collusion.graph import Graph, graph
@@ -18,7 +19,8 @@ MIN_WEIGHT = Parameter(
     low=0, high=1, step=0.01,
 )  # fmt: skip
 
-CLUSTERED_LINKS = 20_000  # NetworkX needs about a second for these
+CLUSTERED_LINKS = 40_000  # NetworkX needs about a second for these
+FAINT = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,20 +36,26 @@ class Communities:
     def __len__(self) -> int:
         return len(self.knit)
 
+    def ranked(self, suspect: np.ndarray) -> pd.DataFrame:
+        """By place, `accounts`, `suspects` and `knit`. Those with many suspects and few others come first."""
+        suspects = np.bincount(self.of_account[suspect & (self.of_account >= 0)], minlength=len(self))
+        rows = pd.DataFrame({"accounts": self.members.sizes, "suspects": suspects, "knit": self.knit})
+        return rows.iloc[np.argsort(-(suspects**2) / self.members.sizes, kind="stable")]
+
 
 @step(graph, MIN_WEIGHT)
 def communities(study: Study) -> Communities:
     whole = heavy_links(study)
     progress.report("Finding communities")
-    # Weight alone would favour two accounts that have one review each.
-    links = whole.strongest(CLUSTERED_LINKS, whole.weight * whole.common)
+    links = _telling(whole)
     found = nx.community.louvain_communities(network_of(links), seed=0) if len(links) else []
     community = np.full(links.reviewer_count, -1, np.int32)
     for place, members in enumerate(found):
         community[list(members)] = place
 
     inner = links.where(community[links.source] == community[links.target])
-    strength = inner.strengths()
+    ends = np.concatenate([inner.source, inner.target])
+    strength = np.bincount(ends, np.tile(inner.weight, 2), links.reviewer_count)
     accounts = np.flatnonzero(community >= 0)
     accounts = accounts[np.argsort(-strength[accounts], kind="stable")]
     knit = np.bincount(community[accounts], strength[accounts]) / np.bincount(community[accounts])
@@ -59,6 +67,19 @@ def communities(study: Study) -> Communities:
 
 def heavy_links(study: Study) -> Graph:
     return study.get(graph).at_least(study.value(MIN_WEIGHT))
+
+
+def _telling(links: Graph) -> Graph:
+    """The strongest links, less those that are faint beside the best link of one of their accounts.
+
+    One chance meeting with a ring's member would otherwise put a customer in the ring's community.
+    """
+    strength = links.weight * links.common  # weight alone would favour two accounts with one review each
+    best = np.zeros(links.reviewer_count)
+    for end in (links.source, links.target):
+        np.maximum.at(best, end, strength)
+    kept = strength >= FAINT * np.maximum(best[links.source], best[links.target])
+    return links.where(kept).strongest(CLUSTERED_LINKS, strength[kept])
 
 
 def network_of(links: Graph) -> nx.Graph:

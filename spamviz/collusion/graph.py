@@ -91,13 +91,6 @@ class Graph:
         near = np.flatnonzero(strength >= least)
         return self.where(near[np.argsort(-strength[near], kind="stable")[:count]])
 
-    def strengths(self) -> np.ndarray:
-        """The summed weight of each reviewer code's links."""
-        source, target = (
-            np.bincount(end, self.weight, self.reviewer_count) for end in (self.source, self.target)
-        )
-        return source + target
-
     def matrix(self) -> csr_array:
         """The weights as a symmetric matrix over all reviewer codes."""
         from scipy.sparse import csr_array

@@ -4,6 +4,8 @@ A layout is a table of `code`, `x`, `y` and `community`. It is made at one choic
 while others are tried, so that a slider changes the links and moves no account.
 """
 
+from collections.abc import Sequence
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -14,7 +16,7 @@ from spamviz.collusion.graph import MIN_COMMON, WINDOW, Graph, link, link_one, n
 from spamviz.collusion.opinions import opinions
 from spamviz.study import Study
 
-GALLERY_COLUMNS, GALLERY_ROWS, GALLERY_ACCOUNTS = 4, 3, 20
+GALLERY_CELLS, GALLERY_COLUMNS, GALLERY_ACCOUNTS = 12, 4, 20
 CELL = (280, 220)
 OPEN_ACCOUNTS = 80
 NEIGHBOURS = 15
@@ -43,21 +45,24 @@ def spread_links(links: Graph, count: int, selected: int = -1) -> Graph:
     return links.where(np.argsort(rank, kind="stable")[:count])
 
 
-def gallery(study: Study) -> pd.DataFrame:
-    """The best linked accounts of the first communities, each community in a cell of its own."""
-    found = study.get(communities)
+def gallery(study: Study, places: Sequence[int]) -> pd.DataFrame:
+    """The best linked accounts of these communities, each community in a cell of its own."""
     cells = []
-    for place in range(min(len(found), GALLERY_COLUMNS * GALLERY_ROWS)):
-        accounts = found.members.of(place)[:GALLERY_ACCOUNTS]
-        spots = _spread(study, accounts) * min(CELL[1] / 3, 20 * len(accounts) ** 0.5)
-        row, column = divmod(place, GALLERY_COLUMNS)
-        cells.append(_layout(study, accounts, spots + np.multiply((column, row), CELL)))
+    for place, middle in zip(places, cell_middles(len(places)), strict=True):
+        accounts = study.get(communities).members.of(place)[:GALLERY_ACCOUNTS]
+        radius = min(CELL[1] / 3, 20 * len(accounts) ** 0.5)
+        cells.append(_layout(study, accounts, middle + radius * _spread(study, accounts)))
     return pd.concat(cells, ignore_index=True)
+
+
+def cell_middles(count: int) -> np.ndarray:
+    rows, columns = np.divmod(np.arange(count), GALLERY_COLUMNS)
+    return np.column_stack([columns, rows]) * CELL
 
 
 def opened(study: Study, community: int) -> pd.DataFrame:
     accounts = study.get(communities).members.of(community)[:OPEN_ACCOUNTS]
-    return _layout(study, accounts, _spread(study, accounts) * ROOM * len(accounts) ** 0.5 * (1.15, 0.85))
+    return _layout(study, accounts, _spread(study, accounts) * ROOM * len(accounts) ** 0.5)
 
 
 def alone(study: Study, account: int) -> pd.DataFrame:

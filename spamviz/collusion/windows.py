@@ -11,8 +11,8 @@ import pandas as pd
 
 from spamviz import progress
 from spamviz.collusion.graph import MIN_COMMON, WINDOW, Graph, link, node_visits, visits_of
-from spamviz.collusion.meetings import shared_products
-from spamviz.collusion.opinions import opinions
+from spamviz.collusion.opinions import Opinions, opinions
+from spamviz.dumps.dump import NO_DAY
 from spamviz.dumps.labels import FAKE, GENUINE, UNKNOWN
 from spamviz.study import Study
 
@@ -20,7 +20,7 @@ TABLE_WINDOWS = tuple(range(7, 120, 14))
 FIGURE_WINDOWS = (7, 42, 84, 119)
 KINDS = ("genuine-genuine", "genuine-fake", "fake-fake")
 BOX = {"low": 0.05, "q1": 0.25, "median": 0.5, "q3": 0.75, "high": 0.95}
-SAMPLED_MEETINGS = 1_000_000
+SAMPLED_MEETINGS = 500_000
 
 
 @dataclass(frozen=True)
@@ -96,6 +96,18 @@ def _intervals(study: Study, classes: np.ndarray) -> tuple[pd.DataFrame, float]:
     share = min(1.0, (2 * SAMPLED_MEETINGS / max(popularity @ (popularity - 1), 1)) ** 0.5)
     accounts = np.sort(visits.code)[np.random.default_rng(0).random(len(visits.code)) < share]
     links = link(visits_of(held, accounts), study.dump.reviewer_count, int(WINDOW.high), min_common)
-    shared = shared_products(held, links.source, links.target).dropna().sort_values(["pair", "days"])
-    intervals = shared.groupby("pair").nth(min_common - 1)["days"].to_numpy()
-    return _boxes(intervals, _kinds(links, classes)), share
+    return _boxes(_shortest_windows(held, links, min_common), _kinds(links, classes)), share
+
+
+def _shortest_windows(held: Opinions, links: Graph, min_common: int) -> np.ndarray:
+    """Walk the products of each link's less busy account, and look them up for the other."""
+    sizes = held.by_reviewer.sizes
+    shorter = np.where(sizes[links.source] < sizes[links.target], links.source, links.target)
+    longer = links.source ^ links.target ^ shorter
+    pair = np.repeat(np.arange(len(links)), sizes[shorter])
+    offsets = held.by_reviewer.starts[shorter + 1] - np.cumsum(sizes[shorter])
+    one = held.by_reviewer.rows[offsets[pair] + np.arange(len(pair))]
+    other = held.find(longer[pair], held.product[one])
+    met = (other >= 0) & (held.day[one] != NO_DAY) & (held.day[other] != NO_DAY)
+    pair, days = pair[met], np.abs(held.day[one[met]] - held.day[other[met]])
+    return days[np.lexsort((days, pair))][np.searchsorted(pair, np.arange(len(links))) + min_common - 1]

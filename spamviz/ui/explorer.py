@@ -64,20 +64,21 @@ class Explorer:
         account_search.to_url(self.view, "account", [account])
 
     def _show_gallery(self) -> None:
-        found, spots = self.communities, self._kept(("gallery",), lambda: layout.gallery(self.arranged))
+        found = self.communities
+        ranked = self._kept(
+            ("ranked", self.suspects.version), lambda: found.ranked(self.suspects.classes == FAKE)
+        )
+        first = ranked.head(layout.GALLERY_CELLS)
+        places = tuple(first.index.tolist())
+        spots = self._kept(("gallery", places), lambda: layout.gallery(self.arranged, places))
         inner = layout.links_among(self.study, spots["code"].to_numpy())
         inner = inner.where(found.of_account[inner.source] == found.of_account[inner.target])
-        places = np.unique(spots["community"])
-        captions = pd.DataFrame(
-            {
-                "id": [f"community-{place}" for place in places],
-                "text": [
-                    f"Community {place + 1} · {found.members.sizes[place]:,} accounts" for place in places
-                ],
-                "x": places % layout.GALLERY_COLUMNS * layout.CELL[0],
-                "y": (places // layout.GALLERY_COLUMNS + 0.42) * layout.CELL[1],
-            }
-        )
+        captions = pd.DataFrame(layout.cell_middles(len(places)), columns=["x", "y"])
+        captions["y"] += 0.44 * layout.CELL[1]
+        captions["id"] = [f"community-{place}" for place in places]
+        captions["text"] = [
+            f"Community {place + 1}: {size:,} accounts" for place, size in first["accounts"].items()
+        ]
         drawn = layout.spread_links(inner, DRAWN_LINKS)
 
         def clicked(node: int | str) -> None:
@@ -89,37 +90,32 @@ class Explorer:
         network.show(
             account_network(self._described(spots), drawn, labelled=False, captions=captions),
             "network",
-            scene=f"gallery {hash(self.arranged.key(communities))}",
+            scene=f"{places} {hash(self.arranged.key(communities))}",
             on_click=clicked,
-            description="The most tightly knit communities. The table below lists them too.",
+            description="The first communities of the table below",
             height=min(560, 60 + 190 * -(-len(places) // layout.GALLERY_COLUMNS)),
         )
         st.caption(
-            f"The most tightly knit {len(places)} of {text.count(len(found), 'community', 'communities')}, "
-            f"each with at most {layout.GALLERY_ACCOUNTS} of its accounts, and "
-            f"{_some(len(drawn), len(inner))} inside them. Click one to open it. {self.suspects.legend()}"
+            f"Drawn: {len(places)} of {text.count(len(found), 'community', 'communities')}, those with most "
+            f"{self.suspects.words[FAKE]} accounts first and then the tightest; "
+            f"up to {layout.GALLERY_ACCOUNTS} accounts of each; {_some(len(drawn), len(inner))} inside them. "
+            f"Click one to open it. {self.suspects.legend()}"
         )
-        self._list_communities()
+        self._list_communities(ranked.head(LISTED).copy())
 
-    def _list_communities(self) -> None:
-        found, word = self.communities, self.suspects.words[FAKE]
-        suspect = np.add.reduceat(
-            self.suspects.classes[found.members.rows] == FAKE, found.members.starts[:-1], dtype=int
-        )
-        listed = min(len(found), LISTED)
-        rows = pd.DataFrame({"accounts": found.members.sizes, "suspect": suspect, "knit": found.knit}).head(
-            listed
-        )
-        rows.insert(0, "community", [f"Community {place + 1}" for place in range(listed)])
-        best = found.members.rows[found.members.starts[:listed]]
-        rows["reviewer"] = self.study.dump.reviewer_ids.take(best).to_pylist()
+    def _list_communities(self, rows: pd.DataFrame) -> None:
+        found, word, places = self.communities, self.suspects.words[FAKE], rows.index.tolist()
+        rows.insert(0, "community", [f"Community {place + 1}" for place in places])
+        rows["reviewer"] = self.study.dump.reviewer_ids.take(
+            found.members.rows[found.members.starts[places]]
+        ).to_pylist()
         columns = {
             "community": st.column_config.ButtonColumn(
                 "Community", type="tertiary", alignment="left", key="listed_community",
-                on_click=lambda: open_community(st.session_state["listed_community"].row),
+                on_click=lambda: open_community(places[st.session_state["listed_community"].row]),
             ),
             "accounts": st.column_config.NumberColumn("Accounts", format="localized"),
-            "suspect": st.column_config.NumberColumn(word.capitalize(), format="localized"),
+            "suspects": st.column_config.NumberColumn(word.capitalize(), format="localized"),
             "knit": st.column_config.NumberColumn(
                 "Tightness", format="%.2f", help="The summed weight of a member's links inside, on average."
             ),

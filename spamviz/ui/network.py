@@ -34,7 +34,7 @@ def show(
         "selected": selected,
         "description": description,
         "height": height,
-        "colours": {"link": palette.translucent(palette.ORDINARY, 0.35), "accent": palette.ACCENT},
+        "colours": {"link": palette.translucent(palette.ORDINARY, 0.55), "accent": palette.ACCENT},
     }
     library, drawing = _components(st.runtime.get_instance() if st.runtime.exists() else None)
     with st.container(gap=None):

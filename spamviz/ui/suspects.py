@@ -40,7 +40,9 @@ class Suspects:
     def legend(self) -> str:
         """Markdown."""
         source = "By the labels" if self.labelled else "Accounts"
-        dots = (f':color[●]{{foreground="{self.palette[kind]}"}} {word}' for kind, word in self.words.items())
+        dots = (
+            f':color[●]{{foreground="{self.palette[kind]}"}}&nbsp;{word}' for kind, word in self.words.items()
+        )
         return f"{source}: {', '.join(dots)}."
 
 
