@@ -7,7 +7,7 @@ from spamviz.charts import regularities as figures
 from spamviz.charts.maps import links_map
 from spamviz.geo.places import places
 from spamviz.geo.regularities import MIN_SHOP_REVIEWS, SETTLED_REVIEWS, calendar, shop_ages, shop_counts
-from spamviz.geo.sharing import BAND_EDGES_KM, MAP_SHOPS, shared_by_distance, shop_links
+from spamviz.geo.sharing import BAND_EDGES_KM, MAP_SHOPS, linked_cities, shared_by_distance, shop_links
 from spamviz.parameters import Parameter
 from spamviz.study import Study
 from spamviz.ui import downloads, links, session, text, widgets
@@ -77,7 +77,11 @@ def show_distances(study: Study, against: str) -> None:
 @st.fragment
 def show_links(study: Study) -> None:
     st.markdown("**Shops joined by shared fake reviewers**")
-    left, middle, right = st.columns([2, 2, 1], gap="medium", vertical_alignment="center")
+    first, left, middle, right = st.columns([4, 5, 4, 3], gap="medium", vertical_alignment="center")
+    cities = study.get(linked_cities)
+    city = first.selectbox(
+        "City", list(cities), None, placeholder="Everywhere", key="city", bind="query-params"
+    )
     least = widgets.control(MIN_SHARED, left)
     distances = {f"{km:g} km": km for km in BAND_EDGES_KM} | {"Any": np.inf}
     within = middle.select_slider(
@@ -87,6 +91,8 @@ def show_links(study: Study) -> None:
 
     every, located = study.get(shop_links), study.get(places)
     wanted = (every["shared"] >= least) & (every["km"] <= distances[within])
+    if city:
+        wanted &= every["city"] == cities[city]
     rows = np.flatnonzero(wanted & (every["reviews"] >= study.value(MIN_SHOP_REVIEWS)))
     if not len(rows):
         st.info("No two shops are that close and share that many.", icon=":material/info:")
@@ -94,7 +100,7 @@ def show_links(study: Study) -> None:
     shown = every.iloc[rows[:MOST_LINKS]]
     ones, others = located.shops(shown["one"].to_numpy()), located.shops(shown["other"].to_numpy())
     deck = links_map(ones, others, shown["shared"].to_numpy(), height=MAP_HEIGHT, **options)
-    st.container(border=True).pydeck_chart(deck, height=MAP_HEIGHT, key="links")
+    st.container(border=True).pydeck_chart(deck, height=MAP_HEIGHT, key=f"links:{city}")
     among = f", among the {MAP_SHOPS:,} shops with the most fake reviewers" * bool(every.attrs["left_out"])
     st.caption(f"The strongest {len(shown):,} of {text.count(len(rows), 'link')}{among}.")
     table = shown[["shared", "km"]].reset_index(drop=True)

@@ -134,7 +134,12 @@ def lettering(frame: Frame, own: Sequence[Label], dark: bool, cities: bool = Tru
             "TextLayer",
             # deck.gl would run a text that starts with "@@" as code.
             [
-                {"text": f" {label.text} ", "at": label.position, "ink": muted if label.muted else ink}
+                {
+                    "text": f" {label.text} ",
+                    "at": label.position,
+                    "offset": [0, -_lift(frame, label)],
+                    "ink": muted if label.muted else ink,
+                }
                 for label in labels
             ],
             id="labels",
@@ -142,7 +147,7 @@ def lettering(frame: Frame, own: Sequence[Label], dark: bool, cities: bool = Tru
             get_position="at",
             get_color="ink",
             get_size=_TEXT_PIXELS,
-            get_pixel_offset=[0, -17],
+            get_pixel_offset="offset",
             character_set="'auto'",
             font_family="'sans-serif'",
             font_settings={"fontSize": 2 * _TEXT_PIXELS},
@@ -194,9 +199,15 @@ def _one_a_square(frame: Frame, positions: np.ndarray, side: int) -> np.ndarray:
     return near[np.sort(np.unique(column * 10_000 + row, return_index=True)[1])]
 
 
+def _lift(frame: Frame, label: Label) -> int:
+    """Pixels that a label stands above its point. A district is no point, so its name lies on it."""
+    return 0 if label.muted and frame.one_city else 16
+
+
 def _with_room(frame: Frame, labels: list[Label]) -> list[Label]:
     """Each label that neither covers nor repeats an earlier one in the opening view."""
     x, y = frame.pixels(np.array([label.position for label in labels])).T
+    y += [_lift(frame, label) for label in labels]
     half = np.array([len(label.text) * 0.29 * _TEXT_PIXELS + 12 for label in labels])
     covers = (np.abs(x - x[:, None]) < half + half[:, None]) & (np.abs(y - y[:, None]) < 2.2 * _TEXT_PIXELS)
     texts = np.array([label.text for label in labels])

@@ -212,8 +212,9 @@ def _moves(seen: pd.DataFrame, positions: np.ndarray) -> pydeck.Layer:
     leap = seen["leap"].to_numpy() if "leap" in seen else np.zeros(len(seen), bool)
     arrivals = np.union1d(np.arange(1, len(seen))[-MOST_MOVES:], np.flatnonzero(leap)[-MOST_MOVES:])
     colours, lines = seen["colour"].tolist(), []
+    faintest = max(140 - len(arrivals), 55)
     for at in arrivals.tolist():
-        opacity = int(55 + 190 * 0.88 ** (len(seen) - 1 - at))
+        opacity = int(faintest + (245 - faintest) * 0.88 ** (len(seen) - 1 - at))
         lines.append(
             {
                 "from": positions[at - 1].tolist(),

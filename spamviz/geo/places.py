@@ -55,6 +55,10 @@ class Places:
         }
         return pa.table(columns).to_pandas()
 
+    def city_of(self, place: int) -> str | None:
+        """As the dump names it, or else as the gazetteer does."""
+        return self.city_name[place].as_py() or gazetteer().name_near(self.vectors[place])
+
     def shops(self, products: np.ndarray) -> pd.DataFrame:
         """A row for each of these product codes that has a place."""
         chosen = self.of_product[np.asarray(products, np.int64)]

@@ -120,7 +120,8 @@ def shared_by_distance(study: Study) -> pd.DataFrame:
 def shop_links(study: Study) -> pd.DataFrame:
     """Pairs of shops that share fake reviewers, the most first.
 
-    `one` and `other` are product codes, and `reviews` is the smaller shop's count.
+    `one` and `other` are product codes, `reviews` is the smaller shop's count, and `city` is the code of
+    the city that holds both, or -1.
     `attrs["left_out"]` counts the shops with a fake reviewer that were not considered.
     """
     from scipy import sparse
@@ -134,17 +135,31 @@ def shop_links(study: Study) -> pd.DataFrame:
     reviewed = sparse.csc_array((ones, (shops.account[fake], shops.shop[fake])), (len(labels), len(fakes_at)))
     links = sparse.triu(reviewed[:, busiest].T @ reviewed[:, busiest], 1, format="coo")
     one, other = busiest[links.row], busiest[links.col]
+    located = study.get(places)
+    city = located.city[located.of_product[shops.products]]
     km = distance_km(shops.vectors[one], shops.vectors[other])
     columns = {
         "one": shops.products[one],
         "other": shops.products[other],
         "shared": links.data,
         "km": km,
+        "city": np.where(city[one] == city[other], city[one], -1),
         "reviews": np.minimum(shops.reviews[one], shops.reviews[other]),
     }
     table = pa.table(columns).take(np.lexsort([km, -links.data])).to_pandas()
     table.attrs["left_out"] = max(int((fakes_at > 0).sum()) - MAP_SHOPS, 0)
     return table
+
+
+@step(shop_links)
+def linked_cities(study: Study) -> dict[str, int]:
+    """The names and codes of the cities with the strongest links inside them."""
+    links, located = study.get(shop_links), study.get(places)
+    cities: dict[str, int] = {}
+    for link in links[links["city"] >= 0].drop_duplicates("city").head(30).itertuples():
+        name = located.city_of(located.of_product[link.one]) or "Unnamed area"
+        cities[f"{name} ({len(cities) + 1})" if name in cities else name] = link.city
+    return cities
 
 
 def _sum_pairs(shops: Shops, starts: np.ndarray, listed: np.ndarray, budget: int) -> PairSums:
