@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +13,9 @@ import pyarrow.compute as pc
 from spamviz.dumps.roles import PRODUCT_ROLES
 from spamviz.engine.buckets import Buckets, bucket
 from spamviz.errors import MissingRoleError
+
+if TYPE_CHECKING:
+    from spamviz.dumps.report import Report
 
 ANONYMOUS = -1
 NO_DAY = np.iinfo(np.int32).min
@@ -34,7 +37,8 @@ class Dump:
 
     `products` has `product` (the id), `listing` (the code of the product that stands for all its
     variants) and the product roles. `reviewers` has `reviewer` (the id) and the reviewer roles.
-    Both keep a side file's columns that have no role.
+    Both keep a side file's columns that have no role, as text. `reviewers` has `label` where a side
+    file labels accounts.
     """
 
     reviews: pa.Table
@@ -44,7 +48,7 @@ class Dump:
     fingerprint: str  # equal for equal content
     names_only: bool = False  # accounts are known by display name, so one may be several people
     generated: bool = False  # made by the simulator, and to be marked so wherever it shows
-    report: Any = field(default=None)
+    report: Report | None = None
 
     def __len__(self) -> int:
         return self.reviews.num_rows

@@ -10,15 +10,13 @@ from typing import IO, Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from spamviz.dumps.cells import as_text, guard, is_guarded, unguard
+from spamviz.dumps.containers.reading import read_sources
 from spamviz.errors import InputError
 
 FORMATS = ("csv", "parquet", "xlsx")
 SHEET_ROWS = 1_048_576
 CELL_CHARACTERS = 32_767
-# A spreadsheet runs a cell that starts like a formula. An apostrophe in front makes it text, and
-# text that already looks guarded gets one more, so that taking one off always gives the original.
-FORMULA = r"^'*(?:[\t\r\n]|\s*[-=+@＝＋－＠])"
-GUARDED = "^'" + FORMULA[1:]
 
 
 def format_of(path: str | Path) -> str:
@@ -53,27 +51,23 @@ def table_bytes(table: Any, form: str) -> bytes:
     return buffer.getvalue()
 
 
-def read_table(path: Any) -> pa.Table:
-    """Any table that spamviz can read, with every cell as text and the spreadsheet guard taken off."""
-    import pandas as pd
-
-    reader = {"csv": lambda p: pd.read_csv(p, dtype=str, keep_default_na=False), "parquet": pd.read_parquet}
-    frame = reader[format_of(path)](path).astype(str)
-    return pa.table({name: unguarded(pa.array(frame[name], pa.string())) for name in frame})
-
-
-def guarded(texts: pa.ChunkedArray) -> pa.ChunkedArray:
-    risky = pc.match_substring_regex(texts, FORMULA)
-    if not pc.any(risky).as_py():
-        return texts
-    mark, nothing = pa.scalar("'", texts.type), pa.scalar("", texts.type)
-    return pc.if_else(risky, pc.binary_join_element_wise(mark, texts, nothing), texts)
-
-
-def unguarded(texts: pa.ChunkedArray) -> pa.ChunkedArray:
-    if not pc.any(pc.starts_with(texts, "'")).as_py():
-        return texts
-    return pc.if_else(pc.match_substring_regex(texts, GUARDED), pc.utf8_slice_codeunits(texts, 1), texts)
+def read_table(source: Any) -> pa.Table:
+    """The table in a file or an upload, with every cell as text (null if empty) and its guard taken off."""
+    tables = read_sources([source]).tables
+    if not tables:
+        raise InputError("The file holds no table. Give a CSV, XLSX or Parquet file.")
+    # A long export runs over several sheets.
+    parts = [raw for raw in tables if raw.table.column_names == tables[0].table.column_names]
+    for raw in parts:
+        if raw.rejected.num_rows:
+            _, reason, row = raw.rejected.slice(0, 1).to_pylist()[0].values()
+            raise InputError(
+                f"{raw.name}: a row can't be read ({reason}): {row[:80]!r}. Mend it or take it out."
+            )
+    table = pa.concat_tables([raw.table for raw in parts], promote_options="permissive")
+    texts = [as_text(column) for column in table.columns]
+    plain = [unguard(column) if parts[0].spreadsheet and is_guarded(column) else column for column in texts]
+    return pa.table(plain, names=table.column_names)
 
 
 def _write(table: Any, form: str, file: IO[bytes]) -> None:
@@ -116,8 +110,8 @@ def _flat(column: pa.ChunkedArray) -> pa.ChunkedArray:
 def _safe(table: pa.Table) -> pa.Table:
     columns = [_flat(column) for column in table.columns]
     texts = (pa.string(), pa.large_string())
-    names = guarded(pa.chunked_array([table.column_names], pa.string())).to_pylist()
-    return pa.table([guarded(column) if column.type in texts else column for column in columns], names=names)
+    names = guard(pa.chunked_array([table.column_names], pa.string())).to_pylist()
+    return pa.table([guard(column) if column.type in texts else column for column in columns], names=names)
 
 
 def _write_csv(table: pa.Table, file: IO[bytes]) -> None:

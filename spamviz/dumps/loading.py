@@ -1,79 +1,44 @@
 """Files or DataFrames in, one Dump out."""
 
-import hashlib
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
+from spamviz.dumps.assembly import assemble
+from spamviz.dumps.choices import Choices
+from spamviz.dumps.containers.reading import read_sources
 from spamviz.dumps.dump import Dump
-from spamviz.dumps.roles import PRODUCT_ROLES, ROLES
-
-NAMES = {
-    "user": "reviewer", "time": "date", "venue": "product", "listing_id": "product", "reviewer_id": "reviewer",
-    "overall": "rating", "reviewerID": "reviewer", "asin": "product", "reviewText": "text", "unixReviewTime": "date",
-}  # fmt: skip
+from spamviz.dumps.remembering import recalled
+from spamviz.errors import InputError
 
 
-def load(*sources: Any, columns: Mapping[str, str] | None = None) -> Dump:
-    import pandas as pd
+def load(
+    *sources: Any,
+    columns: Mapping[str, str | int | None] | None = None,
+    dates: str | None = None,
+    scale: str | int | None = None,
+    fake_label: str | int | None = None,
+    files_are: str | None = None,
+    remembered: Mapping[str, Any] | None = None,
+) -> Dump:
+    """Read reviews, and side files about their products or reviewers, from paths or DataFrames.
 
-    frames = []
-    for source in sources:
-        if isinstance(source, pa.Table):
-            source = source.to_pandas()
-        if isinstance(source, pd.DataFrame):
-            frames.append(source)
-            continue
-        for path in sorted(Path(source).iterdir()) if Path(source).is_dir() else [Path(source)]:
-            if path.name == "labels.csv":
-                continue
-            if ".json" in path.name:
-                frames.append(pd.read_json(path, lines=True).drop(columns="style", errors="ignore"))
-            else:
-                frames.append(pd.read_parquet(path) if path.suffix == ".parquet" else pd.read_csv(path))
-    names = NAMES | {name: role for role, name in (columns or {}).items()}
-    frames = [frame.rename(columns=names) for frame in frames]
-    main = max(
-        frames, key=lambda f: (len({"reviewer", "product", "rating", "date", "text"} & set(f)), len(f))
-    )
-    sides = [f.rename(columns={"id": "product"}) for f in frames if f is not main]
-    main = main.rename(columns={"id": "review_id"}).drop_duplicates()
-    roles = {name for frame in [main, *sides] for name in frame if name in ROLES}
-    generated = any("generated" in frame for frame in [main, *sides])
-    main = main.drop(columns="generated", errors="ignore")
-    for name, blank in dict(reviewer=None, product="product", rating=np.nan, date=None).items():
-        if name not in main:
-            main[name] = blank
-    unit = "s" if main["date"].dtype.kind == "i" else None
-    main["date"] = pd.to_datetime(main["date"], unit=unit, utc=True).dt.tz_localize(None).dt.as_unit("ms")
-    main["rating"] = main["rating"].astype("float32")
-    if "review_id" not in main:
-        main["review_id"] = pd.util.hash_pandas_object(main, index=False)
-    main["review_id"] = main["review_id"].astype(str)
-    tables = {}
-    for key in ("reviewer", "product"):
-        ids = main[key].astype("str")
-        distinct = ids.dropna().unique().to_numpy(dtype=object)
-        table = pd.DataFrame({key: pd.array(distinct[np.argsort(pd.util.hash_array(distinct))], dtype="str")})
-        main[key] = pd.Index(table[key]).get_indexer(ids).astype("int32")
-        for side in sides:
-            if key in side:
-                table = table.merge(side.astype({key: str}).drop_duplicates(key), how="left", on=key)
-        for role in PRODUCT_ROLES if key == "product" else ("joined",):
-            if role in main and main.groupby(key)[role].nunique().max() <= 1:
-                table[role] = main.groupby(key)[role].first().reindex(range(len(table)))
-                main = main.drop(columns=role)
-        for role in {"opened", "joined"} & set(table):
-            table[role] = pd.to_datetime(table[role], utc=True).dt.tz_localize(None).dt.as_unit("ms")
-        tables[key] = table
-    tables["product"]["listing"] = np.arange(len(tables["product"]), dtype="int32")
-    main = main.assign(echo=False).sort_values(["product", "date", "reviewer", "review_id"])
-    fingerprint = hashlib.sha256(pd.util.hash_pandas_object(main, index=False).to_numpy()).hexdigest()[:24]
-    arrow = [
-        pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata().combine_chunks()
-        for frame in (main, tables["reviewer"], tables["product"])
-    ]
-    return Dump(arrow[0], arrow[1], arrow[2], frozenset(roles), fingerprint, generated=generated)
+    Everything else is worked out from the data, and where it reads in two ways an InputError asks.
+
+    columns: a column's name for a role, its position from 1 where there is no header, or None for no column.
+    dates: "day-first", "month-first" or "year-first", for dates such as 03/04/2024.
+    scale: the top of the rating scale (5, 10, 20, 50 or 100), or "thumbs".
+    fake_label: the number that means fake, where labels are not 1 and 0.
+    files_are: "products" or "parts" (of one product), for files with no product column.
+    remembered: a site's mapping, which answers for exports with the columns that it was made for.
+    """
+    choices = Choices.of(columns, dates=dates, scale=scale, fake_label=fake_label, files_are=files_are)
+    given = [one for source in sources for one in (source if type(source) in (list, tuple) else [source])]
+    if not given:
+        raise InputError("Name at least one file of reviews.")
+    contents = read_sources(given)
+    dump = assemble(contents, choices.over(recalled(remembered or {}, contents)))
+    del contents
+    pa.default_memory_pool().release_unused()  # the file's own copy of the text
+    return dump

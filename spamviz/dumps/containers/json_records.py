@@ -1,0 +1,220 @@
+"""JSON: arrays, lines, objects one after another, and lists of reviews inside other objects."""
+
+import ast
+import json
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO, Any
+
+import pyarrow as pa
+
+from spamviz import progress
+from spamviz.dumps import limits
+from spamviz.dumps.cells import Column
+from spamviz.dumps.containers.raw import MOST_FIELDS, RawTable, raw_table, rejected_rows, text_column
+from spamviz.dumps.vocabulary import roles_named
+from spamviz.errors import InputError
+
+BATCH = 10_000
+# Numbers stay the text that they were written as, so a long id loses no digit.
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
+_BETWEEN = re.compile(r"[\s,\x1e]*")
+
+Record = dict[str, Any]
+
+
+def is_json(head: str) -> bool:
+    return bool(re.match(r"""\s*(?://.*\s*)*(?:\{\s*(?:["'}/]|$)|\[\s*(?:[\[{\]/]|$))""", head))
+
+
+def read_json(path: Path, name: str, encoding: str) -> RawTable:
+    broken: list[str] = []
+    tables = []
+    try:
+        with path.open(encoding=encoding, errors="replace") as file:
+            values = _lines(file, broken) if _is_one_a_line(file) else _values(file.read(), name)
+            while batch := list(islice(values, BATCH)):
+                progress.report("Reading the files")
+                columns = dict(_columns(_reviews_in(batch, name, 0), "", name, 0))
+                tables.append(pa.table(columns))
+    except RecursionError:
+        raise _too_deep(name) from None
+    table = pa.concat_tables(tables or [pa.table({})], promote_options="default")
+    columns = dict(zip(table.column_names, table.columns, strict=True))
+    return raw_table(name, list(columns.items()), [rejected_rows(name, "not valid JSON", broken)])
+
+
+def _too_deep(name: str) -> InputError:
+    return InputError(
+        f"{name} is nested deeper than the limit of {limits.JSON_DEPTH} levels. Export a flat list of reviews."
+    )
+
+
+def _is_one_a_line(file: IO[str]) -> bool:
+    first = [line for line in (file.readline(limits.LINE_BYTES).strip() for _ in range(5)) if line]
+    file.seek(0)
+    whole = [line.startswith("{") and _parsed(line) is not None for line in first]
+    return first[0].startswith("{") and (whole[0] or sum(whole) > 2) and not first[0].endswith(("[", "{"))
+
+
+def _parsed(line: str) -> Any:
+    try:
+        return _DECODER.decode(line)
+    except ValueError:
+        try:  # Amazon's older dumps are Python's own notation
+            return ast.literal_eval(line) if line.startswith("{'") and len(line) < limits.CELL_BYTES else None
+        except (ValueError, SyntaxError, TypeError, MemoryError):
+            return None
+
+
+def _lines(file: IO[str], broken: list[str]) -> Iterator[Any]:
+    for line in file:
+        if (value := _parsed(line)) is not None:
+            yield value
+        elif line.strip():
+            broken.append(line.strip())
+
+
+def _values(text: str, name: str) -> Iterator[Any]:
+    """Values one after another. An outer array is read item by item, which takes far less memory."""
+    at, inside = _BETWEEN.match(text).end(), False  # type: ignore[union-attr]
+    try:
+        while at < len(text):
+            if text[at] == ("]" if inside else "["):
+                at, inside = at + 1, not inside
+            else:
+                value, at = _DECODER.raw_decode(text, at)
+                yield from _unfolded(value) if isinstance(value, dict) and not inside else [value]
+            at = _BETWEEN.match(text, at).end()  # type: ignore[union-attr]
+        if inside:
+            raise json.JSONDecodeError("the file ends inside a list", text, at)
+    except json.JSONDecodeError as error:
+        raise InputError(
+            f"{name} is not valid JSON at line {error.lineno}, column {error.colno} ({error.msg}). "
+            "Mend it there, or export it again."
+        ) from None
+
+
+def _unfolded(value: Record) -> list[Any]:
+    """The records of an object that holds a table by columns, by rows or under ids."""
+    if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
+        return [
+            dict(zip(map(str, value["columns"]), row, strict=False))
+            for row in value["data"]
+            if isinstance(row, list)
+        ]
+    kinds = set(map(type, value.values()))
+    if kinds not in ({dict}, {list}):
+        return [value]
+    first = next(iter(value.values()))
+    cells = list(first.values() if isinstance(first, dict) else first)
+    if len(roles_named(list(value)[:100])) >= 2 and not any(isinstance(cell, dict) for cell in cells):
+        columns = {
+            key: cells if isinstance(cells, dict) else dict(enumerate(cells)) for key, cells in value.items()
+        }
+        rows = next(iter(columns.values()))
+        if all(column.keys() == rows.keys() for column in columns.values()):
+            return [{key: column[row] for key, column in columns.items()} for row in rows]
+    if kinds == {dict} and _likeness([first]) >= 2:
+        return [{"id": key} | record for key, record in value.items()]
+    if (
+        kinds == {list}
+        and len(value) > 1
+        and all(_likeness(items) >= 2 for items in islice(value.values(), 20) if items)
+    ):
+        return [{"key": key, "reviews": items} for key, items in value.items()]
+    return [value]
+
+
+def _likeness(records: list[Any]) -> int:
+    """How many of a review's parts these records name."""
+    keys = {key for record in records[:20] if isinstance(record, dict) for key in islice(record, 200)}
+    return len(roles_named([str(key) for key in keys]))
+
+
+def _objects(values: list[Any]) -> list[Record]:
+    if all(type(value) is dict for value in values):
+        return values
+    return [
+        found
+        for value in values
+        for found in (_objects(value) if isinstance(value, list) else [value])
+        if isinstance(found, dict)
+    ]
+
+
+def _lists_in(record: Record, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], list[Record]]]:
+    for key, value in record.items():
+        if isinstance(value, list) and (inner := _objects(value[:20])):
+            yield (*path, key), inner
+        elif isinstance(value, dict) and len(path) < limits.JSON_DEPTH:
+            yield from _lists_in(value, (*path, key))
+
+
+def _depth_of_reviews(records: list[Record], depth: int) -> tuple[int, tuple[str, ...]]:
+    """How like reviews the best records at or below these are, and the path to the list that leads there."""
+    own = _likeness(records)
+    lists: dict[tuple[str, ...], list[Record]] = {}
+    for path, inner in chain.from_iterable(map(_lists_in, records[:50])):
+        lists.setdefault(path, []).extend(inner)
+    best: tuple[int, tuple[str, ...]] = (own, ())
+    for path, inner in lists.items() if depth < limits.JSON_DEPTH else ():
+        wrapped = [
+            {
+                f"{key}.{name}": cell
+                for key, value in record.items()
+                if isinstance(value, dict)
+                for name, cell in value.items()
+            }
+            for record in inner[:3]
+        ]
+        likeness = max(_depth_of_reviews(inner, depth + 1)[0], _likeness(wrapped))
+        # A place has a rating and an id of its own, so a list called "reviews" wins over its looks.
+        likeness += 2 * (likeness >= 2 and bool(re.search("review|评论", str(path[-1]), re.IGNORECASE)))
+        if likeness > best[0] or (len(records) == 1 and best == (own, ()) and own < 2):
+            best = (likeness, path)
+    return best
+
+
+def _reviews_in(values: list[Any], name: str, depth: int) -> list[Record]:
+    """The reviews among or inside some values. Those inside an object get its other fields under "outer"."""
+    if depth > limits.JSON_DEPTH:
+        raise _too_deep(name)
+    records = _objects(values)
+    path = _depth_of_reviews(records, depth)[1]
+    if not path:
+        return records
+    found = []
+    for record in records:
+        inner: Any = record
+        for key in path:
+            holder, inner = inner, inner.get(key) if isinstance(inner, dict) else None
+        if isinstance(inner, list):
+            outer = {
+                key: value
+                for key, value in (record | holder).items()
+                if key not in path and not isinstance(value, list)
+            }
+            found += [item | {"outer": outer} for item in _objects(inner)]
+    return _reviews_in(found, name, depth + 1)
+
+
+def _columns(records: list[Record], prefix: str, name: str, depth: int) -> Iterator[tuple[str, Column]]:
+    """A column for each field, with an inner object's fields named like "author.id"."""
+    if depth > limits.JSON_DEPTH:
+        raise _too_deep(name)
+    keys = dict.fromkeys(chain.from_iterable(records))
+    limits.check_shape(name, columns=len(keys))
+    for key in keys:
+        values = [record.get(key) for record in records]
+        title = f"{prefix}{key}".encode(errors="replace").decode()
+        if dict in set(map(type, values)):
+            inner = [value if type(value) is dict else {} for value in values]
+            if len(set(chain.from_iterable(inner))) <= MOST_FIELDS:
+                yield from _columns(inner, f"{title}.", name, depth + 1)
+                values = [None if type(value) is dict else value for value in values]
+                if not any(values):
+                    continue
+        yield title, text_column(values)
