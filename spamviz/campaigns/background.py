@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from spamviz.campaigns.observations import ONE_OFF
+from spamviz.campaigns.observations import MARKS, ONE_OFF
 from spamviz.dumps.dump import NO_DAY
 from spamviz.engine.columns import arrays, coded
 
-MARK_SETS = 32
+MARK_SETS = 2**MARKS
 RING_PRODUCTS = 3
 
 
@@ -20,7 +20,6 @@ class Background:
     mix: np.ndarray  # reviews by set of marks and by stars
     first_day: int
     before: np.ndarray  # dated reviews before each day since `first_day`
-    marked_before: np.ndarray  # the same for each single mark
 
     @property
     def star_shares(self) -> np.ndarray:
@@ -36,7 +35,7 @@ class Background:
     def tells_throwaways(self) -> bool:
         """Whether any mark sets some accounts apart. In a scrape of one product, all have one review."""
         by_marks = self.mix.sum(axis=1)
-        shares = [by_marks[np.arange(MARK_SETS) >> bit & 1 > 0].sum() / self.reviews for bit in range(5)]
+        shares = [by_marks[np.arange(MARK_SETS) >> bit & 1 > 0].sum() / self.reviews for bit in range(MARKS)]
         return shares[0] < 0.98 or any(0 < share < 0.98 for share in shares[2:])
 
 
@@ -63,8 +62,5 @@ def background_of(tallies: pa.Table) -> Background:
     dated = day != NO_DAY
     first_day = int(day[dated].min()) if dated.any() else 0
 
-    def before(weights: np.ndarray) -> np.ndarray:
-        return np.append(0.0, np.bincount(day[dated] - first_day, weights[dated], 1).cumsum())
-
-    marked = np.array([before(reviews * (marks >> bit & 1)) for bit in range(5)])
-    return Background(int(reviews.sum()), round(accounts.sum(), 3), mix, first_day, before(reviews), marked)
+    before = np.append(0.0, np.bincount(day[dated] - first_day, reviews[dated], 1).cumsum())
+    return Background(int(reviews.sum()), round(accounts.sum(), 3), mix, first_day, before)

@@ -1,9 +1,9 @@
-"""Tail probabilities, and the control of false discoveries."""
+"""Tail probabilities."""
 
 import math
 
 import numpy as np
-from scipy.special import betainc, betaln, gammaln
+from scipy.special import betainc
 
 from spamviz.engine.kernels import kernel
 
@@ -11,36 +11,9 @@ from spamviz.engine.kernels import kernel
 MOST_DOUBT = 0.25
 
 
-def discovery_rates(p_values: np.ndarray, tests: float | None = None) -> np.ndarray:
-    """Benjamini and Hochberg's q-values. `tests` counts those whose p-values were too large to keep."""
-    order = np.argsort(p_values)[::-1]
-    scaled = p_values[order] * (len(order) if tests is None else tests) / np.arange(len(order), 0, -1)
-    rates = np.empty(len(order))
-    rates[order] = np.minimum(np.minimum.accumulate(scaled), 1)
-    return rates
-
-
-def adaptive_discovery_rates(p_values: np.ndarray) -> np.ndarray:
-    """Storey's q-values: the p-values above one half tell how many of the tests are of nothing."""
-    return discovery_rates(p_values, min(len(p_values), 2 * (1 + np.sum(p_values > 0.5))))
-
-
 def binomial_tail(seen: np.ndarray, trials: np.ndarray, share: np.ndarray) -> np.ndarray:
     """The chance of at least `seen`."""
     return np.where(seen > 0, betainc(np.maximum(seen, 1), np.maximum(trials - seen, 0) + 1, share), 1.0)
-
-
-def loose_binomial_tail(
-    seen: np.ndarray, trials: np.ndarray, share: np.ndarray, trust: np.ndarray
-) -> np.ndarray:
-    """The same where the share is itself known only as well as `trust` reviews would tell it (beta-binomial)."""
-    terms = (trials - seen + 1).astype(np.int64)
-    test = np.repeat(np.arange(len(seen)), terms)
-    misses = np.arange(terms.sum()) - np.repeat(terms.cumsum() - terms, terms)
-    hits, for_, against = trials[test] - misses, (share * trust)[test], ((1 - share) * trust)[test]
-    ways = gammaln(hits + misses + 1) - gammaln(hits + 1) - gammaln(misses + 1)
-    chances = np.exp(ways + betaln(hits + for_, misses + against) - betaln(for_, against))
-    return np.minimum(np.bincount(test, chances, len(seen)), 1)
 
 
 @kernel

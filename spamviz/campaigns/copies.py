@@ -7,12 +7,13 @@ so that all its honest uses count against it. Nothing is chained from one text t
 """
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
 from spamviz.campaigns.background import Background
-from spamviz.campaigns.chance import MOST_DOUBT, binomial_surprise, discovery_rates, poisson_surprise
+from spamviz.campaigns.chance import MOST_DOUBT, binomial_surprise, poisson_surprise
 from spamviz.campaigns.findings import MOST_INNOCENCE, Findings
 from spamviz.campaigns.links import LONGEST_DAYS
 from spamviz.campaigns.observations import lean_of
@@ -22,11 +23,26 @@ from spamviz.engine.columns import arrays, coded, frozen, positions, run_starts,
 from spamviz.engine.kernels import kernel
 from spamviz.engine.stages import Engine, Rows
 
-LEAST_WORDS, LONG_WORDS, LEAST_ACCOUNTS = 8, 25, 4
+LEAST_WORDS, LONG_WORDS, LEAST_ACCOUNTS = 8, 25, 3
 _BANDS, _BAND = 6, 3
 _NEAR, _VERY_NEAR = 0.5, 0.8
 # How often two honest reviews of one product are taken to share a text, at the least.
 _SAME_PRODUCT_TWINS = 1e-3
+
+
+@dataclass(frozen=True)
+class _Twins:
+    """How often the site's long texts have a very near twin."""
+
+    long_texts: float
+    share: float
+    reviews: int
+
+    def surprise(self, accounts: np.ndarray, words: np.ndarray) -> np.ndarray:
+        """The surprise at so many twins, unless they are so many that the text is the site's own boilerplate."""
+        rare = (words >= LONG_WORDS) & (accounts <= 50 + self.reviews // 1000)
+        each = -math.log(self.share)
+        return rare * np.maximum(np.minimum(accounts - 1, 6) * each - math.log(self.long_texts + 1), 0)
 
 
 def find_copies(engine: Engine, rows: Rows, sketches: Rows, background: Background) -> Findings:
@@ -40,17 +56,15 @@ def find_copies(engine: Engine, rows: Rows, sketches: Rows, background: Backgrou
     tested, long_texts, long_twins = (
         values.sum() / _BANDS for values in arrays(pa.concat_tables(tallies), "tested", "long", "long_twins")
     )
-    # One band finds about a third of the twins.
-    twin_share = min(3 * (long_twins + 1) / (long_texts + 1), 1.0)
+    # One band finds about half of the very near twins.
+    twins = _Twins(long_texts, min(2 * (long_twins + 1) / (long_texts + 1), 1.0), background.reviews)
     every = pa.concat_tables(seeds)
     surprise, accounts, words = arrays(every, "surprise", "accounts", "words")
-    promising = (
-        surprise + _rarity(accounts, words, twin_share, background.reviews) > math.log(tested + 20) - 1
-    )
+    promising = surprise + twins.surprise(accounts, words) > math.log(tested + 20) - 1
     signatures = np.unique(unstack(every["signature"])[promising], axis=0)
 
     uses = engine.run(_uses, texts, seeds=signatures)
-    judged = engine.run(_judge, uses, by="finding", background=background, twin_share=twin_share)
+    judged = engine.run(_judge, uses, by="finding", background=background, twins=twins)
     reviews = engine.gather(judged).to_pandas()
     found = reviews.groupby("finding").agg(
         surprise=("surprise", "first"),
@@ -59,16 +73,9 @@ def find_copies(engine: Engine, rows: Rows, sketches: Rows, background: Backgrou
         uses=("uses", "first"),
     )
     found["p_value"] = np.exp(-found["surprise"])
-    found["doubt"] = np.minimum(found["p_value"] * (3 * tested + 20), 1)
-    found["doubt"] = np.maximum(found["doubt"], discovery_rates(found["p_value"].to_numpy()))
+    found["doubt"] = np.minimum(found["p_value"] * (10 * tested + 200), 1)
     found = found[found["doubt"] <= MOST_DOUBT]
     return Findings(found, reviews[reviews["finding"].isin(found.index)].drop(columns=["surprise", "uses"]))
-
-
-def _rarity(accounts: np.ndarray, words: np.ndarray, twin_share: float, reviews: int) -> np.ndarray:
-    """The surprise of a long text's twins, unless they are so many that it is the site's own boilerplate."""
-    rare = (words >= LONG_WORDS) & (accounts <= 50 + reviews // 1000)
-    return rare * np.minimum(accounts - 1, 4) * -math.log(twin_share)
 
 
 def _texts(rows: pa.Table, sketches: pa.Table) -> pa.Table:
@@ -121,7 +128,9 @@ def _seeds(texts: pa.Table, background: Background) -> tuple[pa.Table, pa.Table]
     tally = {
         "tested": [np.sum(np.diff(starts) >= 3)],
         "long": [np.sum(usable & (words >= LONG_WORDS))],
-        "long_twins": [np.sum((words[alike] >= LONG_WORDS) / np.maximum(size, 1) * (size >= 2))],
+        "long_twins": [
+            np.sum(((words[alike] >= LONG_WORDS) & (similarity[near] >= _VERY_NEAR)) / size * (size >= 2))
+        ],
     }
     kept = (seeds["accounts"] >= 3) & ((surprise > 2) | (seeds["words"] >= LONG_WORDS))
     return pa.table(seeds).filter(kept), pa.table(tally)
@@ -217,15 +226,14 @@ def _search(
     return found[:count]
 
 
-def _judge(uses: pa.Table, background: Background, twin_share: float) -> pa.Table:
+def _judge(uses: pa.Table, background: Background, twins: _Twins) -> pa.Table:
     """Stage, by finding: the reviews of the texts that several accounts used to the same end."""
     distinct, starts, surprise, innocence = _weigh(uses, background)
     accounts = np.diff(starts)
     frame = distinct.select(["finding", "reviewer", "words"]).to_pandas()
-    rarity = _rarity(
-        accounts, frame.groupby("finding")["words"].median().to_numpy(), twin_share, background.reviews
-    )
-    innocence = np.where(np.repeat(rarity > 8, accounts), np.minimum(innocence, twin_share), innocence)
+    words = frame.groupby("finding")["words"].median()
+    rarity = twins.surprise(accounts, words.to_numpy()) * (words.index.to_numpy() % 2)
+    innocence = np.where(np.repeat(rarity > 8, accounts), np.minimum(innocence, twins.share), innocence)
     frame = frame.drop(columns="words").assign(
         innocence=innocence,
         surprise=np.repeat(surprise + rarity, accounts),

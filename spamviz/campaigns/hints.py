@@ -68,7 +68,7 @@ def sum_up_accounts(rows: pa.Table, ties: pa.Table, roles: Collection[str]) -> t
     total = sum(hints.values(), np.zeros(len(codes), np.float32))
     accounts = rows.select(["reviewer", "named", "size", "life"]).take(example[used])
     strength = fetched(accounts, "reviewer", ties, "ties", 0.0)
-    taking_sides = mean(lean_of(stars) != 0)[used] if "rating" in roles else 0.5
+    taking_sides = np.abs(mean(lean_of(stars)))[used] if "rating" in roles else 0.5
     closeness = np.log1p(strength / size[example[used]]) * np.exp(4 * (taking_sides - 1))
     accounts = with_columns(
         accounts,

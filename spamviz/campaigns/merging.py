@@ -1,4 +1,4 @@
-"""Findings that share their accounts are one campaign."""
+"""Findings that share their accounts, or push one product one way at one time, are one campaign."""
 
 from collections.abc import Mapping
 
@@ -7,9 +7,12 @@ import pandas as pd
 
 from spamviz.campaigns.chance import MOST_DOUBT
 from spamviz.campaigns.findings import Findings, components
+from spamviz.campaigns.observations import lean_of
+from spamviz.dumps.dump import NO_DAY
 
 KINDS = ("ring", "burst", "copies")
 _OVERLAP = 0.3  # of the smaller finding's accounts
+_LEAST_ACCOUNTS = 4
 _SOLID = 0.05  # a finding in more doubt joins nothing, so that it can't pass on a solid one's credit
 _COLUMNS = ["kind", "finding", "row", "reviewer", "named", "product", "day", "stars", "innocence", "doubt"]
 
@@ -35,6 +38,7 @@ def merged(findings: Mapping[str, Findings]) -> pd.DataFrame:
     pairs = members.merge(members, on="reviewer").groupby(["number_x", "number_y"], as_index=False)
     pairs = pairs.agg(shared=("reviewer", "size"), size=("size_x", "first"))
     pairs = pairs[pairs["shared"] >= np.maximum(_OVERLAP * pairs["size"], 2)]
+    pairs = pd.concat([pairs, _same_job(reviews[reviews["doubt"] <= _SOLID])])
     count = int(np.max(reviews["number"].to_numpy(), initial=-1)) + 1
     reviews["campaign"] = components(pairs["number_x"].to_numpy(), pairs["number_y"].to_numpy(), count)[
         reviews["number"]
@@ -46,8 +50,20 @@ def merged(findings: Mapping[str, Findings]) -> pd.DataFrame:
     )
     reviews = reviews.drop_duplicates(["kind", "row"])
     reviews = reviews[reviews["campaign"] == reviews.groupby("row")["campaign"].transform("first")]
+    reviews = reviews[reviews.groupby("campaign")["reviewer"].transform("nunique") >= _LEAST_ACCOUNTS]
     reviews["campaign_doubt"] = _doubts(reviews).reindex(reviews["campaign"]).to_numpy()
     return reviews[reviews["campaign_doubt"] <= MOST_DOUBT].drop(columns=["number", "size"])
+
+
+def _same_job(reviews: pd.DataFrame) -> pd.DataFrame:
+    dated = reviews[reviews["day"] != NO_DAY]
+    spans = dated.groupby("number")["day"].agg(["min", "max"])
+    jobs = dated.assign(lean=lean_of(dated["stars"].to_numpy()))[
+        ["number", "product", "lean"]
+    ].drop_duplicates()
+    jobs = jobs.join(spans, on="number")
+    pairs = jobs.merge(jobs, on=["product", "lean"])
+    return pairs[(pairs["min_x"] <= pairs["max_y"] + 3) & (pairs["min_y"] <= pairs["max_x"] + 3)]
 
 
 def _doubts(reviews: pd.DataFrame) -> pd.Series:

@@ -18,6 +18,7 @@ from spamviz.engine.kernels import kernel
 
 # The marks of a throwaway account, as bits.
 ONE_OFF, BRIEF, JUST_JOINED, UNVERIFIED, SHARED_DEVICE = 1, 2, 4, 8, 16
+MARKS = 5
 BRIEF_PRODUCTS, BRIEF_DAYS, JUST_JOINED_DAYS, DEVICE_ACCOUNTS = 3, 30, 30, 3
 
 

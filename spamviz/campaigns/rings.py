@@ -186,6 +186,9 @@ def _ring_odds(linked: pd.DataFrame) -> pd.Series:
     )
     size = (0.8 * (found["party"] - _FULL_TABLE)).clip(upper=3.5)
     apart = (found["days"] > 7) & (found["dated"] != NO_DAY)
+    # With no ratings, only a tight set of accounts and products is more than a town's regulars.
+    tight = found["party"] >= 0.5 * linked.groupby("finding")["reviewer"].nunique()
+    size = size.where(tight | (linked.groupby("finding")["stars"].max() > 0), -np.inf)
     odds = found["ratings"] + size + 1.0 * apart + 1.5 * (found["same_owner"] >= 0.75)
     return odds[found["targets"] >= RING_PRODUCTS]
 

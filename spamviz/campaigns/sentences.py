@@ -10,17 +10,15 @@ import numpy as np
 import pandas as pd
 
 from spamviz.campaigns.findings import Findings
+from spamviz.campaigns.observations import JUST_JOINED, ONE_OFF, SHARED_DEVICE, UNVERIFIED
 from spamviz.dumps.dump import NO_DAY
 
-# The accounts with each mark of `observations`.
-_MARKED = (
-    "accounts that reviewed nothing else",
-    "accounts with a short history",
-    "accounts at most 30 days old",
-    "accounts with no verified purchase",
-    "accounts that share a device",
-)
-_LIKES = ("5-star", "4- or 5-star", "1-star", "1- or 2-star")
+_MARKED = {
+    ONE_OFF: "reviewed nothing else",
+    JUST_JOINED: "had joined within 30 days",
+    UNVERIFIED: "had no verified purchase",
+    SHARED_DEVICE: "shared a device",
+}
 EVIDENCE = ["subject", "key", "campaign", "check", "seen", "expected", "p_value", "sentence"]
 
 Row = tuple[str, Any, int, str, float, float, float, str]
@@ -107,18 +105,26 @@ def ring_evidence(reviews: pd.DataFrame, findings: Findings) -> Iterator[Row]:
 
 
 def burst_evidence(reviews: pd.DataFrame, findings: Findings, names: pd.Series) -> Iterator[Row]:
-    runs = findings.found.to_dict("index")
-    for (campaign, finding), members in reviews.groupby(["campaign", "finding"])["reviewer"]:
-        run = runs[finding]
+    reviews = reviews.merge(findings.reviews[["finding", "row", "marks"]], on=["finding", "row"])
+    members = reviews.groupby(["campaign", "finding"]).indices
+    reviewer, marks = reviews["reviewer"].to_numpy(), reviews["marks"].to_numpy()
+    for run in _spans(reviews, "product").join(findings.found, on="finding").itertuples():
+        own = members[run.campaign, run.finding]
+        marked = [(np.count_nonzero(marks[own] & mark), saying) for mark, saying in _MARKED.items()]
+        kinds = [f"{count:,} {saying}" for count, saying in marked if count >= run.reviews / 3]
+        side = "4 or 5" if run.lean > 0 else "1 or 2"
         what = (
-            f"{run['seen']:,} {_LIKES[run['like']]} reviews of {names[run['product']]} by {_MARKED[run['mark']]} "
-            f"{_dated(run['first'], run['last'])}. The product's own rate and mix would give {about(run['expected'])}."
+            f"{run.reviews:,} reviews of {names[run.product]} {_dated(run.first, run.last)}"
+            f"{_stars(run.low, run.high, run.reviews)}. "
+            + (f"Of their accounts, {', '.join(kinds)}. " if kinds else "")
+            + f"In those days {run.seen:,} of its {run.everything:,} ratings were {side} stars, against "
+            f"{run.like_share:.0%} usually; its own rate would give {about(run.expected)}."
         )
-        numbers = campaign, "burst", run["seen"], run["expected"], run["p_value"]
-        yield "campaign", campaign, *numbers, what
-        yield "product", run["product"], *numbers, what
-        for reviewer in members:
-            yield "reviewer", reviewer, *numbers, f"Wrote one of {what}"
+        numbers = run.campaign, "burst", run.seen, run.expected, run.p_value
+        yield "campaign", run.campaign, *numbers, f"A burst of {what}"
+        yield "product", run.product, *numbers, f"A burst of {what}"
+        for member in reviewer[own]:
+            yield "reviewer", member, *numbers, f"Wrote one of a burst of {what}"
 
 
 def copies_evidence(reviews: pd.DataFrame, findings: Findings) -> Iterator[Row]:

@@ -72,7 +72,7 @@ class Result:
             for name, table in self.tables.items():
                 if isinstance(table, pa.Table) and name in sql:
                     cursor.register(name, table)
-            return cursor.execute(sql, values).to_arrow_table().to_pandas()
+            return cursor.sql(sql, params=values or None).to_arrow_table().to_pandas()
 
     def table(self, name: str) -> pa.Table:
         import pyarrow.parquet as pq
