@@ -17,7 +17,7 @@ from urllib.parse import urlsplit
 from benchmarks.harness import Skipped
 
 PATIENCE = 180  # seconds; the first page on a new machine compiles the kernels
-BUSY = "[data-testid=stProgress]"
+BUSY = "[data-testid=stProgress]:not(.st-key-progress *)"
 IDLE = """() => document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
     && document.querySelector('[data-testid=stMain] [data-testid=stElementContainer]')
     && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]')"""

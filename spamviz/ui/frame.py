@@ -27,7 +27,7 @@ def show(sections: dict[str, list[Any]]) -> None:
     st.logo(MARK, size="large")
     st.html(STYLE)
     sign_in.require()
-    bar = _Progress(st.empty())
+    bar = _Progress(st.container(key="progress").empty())
     try:
         with progress.listening(bar.hear):
             _enter_site()

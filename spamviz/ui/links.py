@@ -21,7 +21,8 @@ def page(name: str, label: str, where: Any = st, icon: str | None = None, **quer
 
 
 def open_page(name: str, **query: Any) -> None:
-    st.switch_page(f"pages/{name}.py", query_params=_kept() | query)
+    # The sidebar's own parameters stay in the URL, and may not be set here.
+    st.switch_page(f"pages/{name}.py", query_params=query)
 
 
 def case(kind: str, id: str, label: str | None = None, where: Any = st, note: str = "") -> None:
