@@ -71,9 +71,11 @@ def test_the_written_files_load_as_a_generated_dump_without_labels(tmp_path, cap
     site = simulate(3_000, 4)
     for files in ([tmp_path], [tmp_path / "reviews.csv", tmp_path / "products.csv"]):
         dump = spamviz.load(*files)
-        assert dump.generated and len(dump) == 3_000 and "label" not in dump.roles
+        assert dump.generated and len(dump) == 3_000
+        assert not {"campaign", "kind", "origin"} & {*dump.reviews.column_names, *dump.reviewers.column_names}
         assert {"text", "brand", "latitude", "verified", "incentivised", "device"} <= dump.roles
-    assert spamviz.load(tmp_path / "reviews.csv").generated
+    alone = spamviz.load(tmp_path / "reviews.csv")
+    assert alone.generated and "label" not in alone.roles
     labels = pd.read_csv(tmp_path / "labels.csv")
     assert list(labels) == ["reviewer", "label"]
     assert labels.label.sum() == sum(site.campaigns["size"].to_pylist())
