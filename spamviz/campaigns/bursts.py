@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import logsumexp, softmax
+from scipy.special import expit, logit, logsumexp, softmax
 
 from spamviz.campaigns.background import MARK_SETS, Background
 from spamviz.campaigns.chance import MOST_DOUBT
@@ -24,7 +24,11 @@ _HIRED = np.array([[0.002, 0.002, 0.004, 0.992 - five, five] for five in (0.98, 
 _COMPLAINTS = np.array(
     [[0.75, 0.15, 0.06, 0.02, 0.02], [0.58, 0.27, 0.12, 0.02, 0.01], [0.4, 0.3, 0.2, 0.05, 0.05]]
 )
-_QUALITIES = np.linspace(-1.5, 3, 19)  # tilts of the site's ratings, per star
+_SATISFIED = np.linspace(-2, 5.5, 16)  # log-odds of four or five stars
+_KEEN, _KEEN_PRIOR = (
+    np.array([-1.0, 0.0, 0.9, 2.2]),
+    np.array([0.15, 0.6, 0.2, 0.05]),
+)  # toward five, in log-odds
 # Shares of established, brief and one-off accounts among hired ones.
 _THROWAWAYS = np.array(
     [[0.005, 0.015, 0.98], [0.02, 0.13, 0.85], [0.04, 0.31, 0.65], [0.1, 0.5, 0.4], [0.2, 0.7, 0.1]]
@@ -52,10 +56,11 @@ class _Trait:
     hired_prior: np.ndarray
 
 
-def find_bursts(engine: Engine, rows: Rows, background: Background) -> Findings:
+def find_bursts(engine: Engine, rows: Rows, background: Background, explained: np.ndarray) -> Findings:
+    """`explained` are the rows of rings, which would otherwise cast suspicion on a launch that they joined."""
     runs, reviews = (
         engine.gather(part).to_pandas()
-        for part in engine.run(scan, rows, by="product", background=background)
+        for part in engine.run(scan, rows, by="product", background=background, explained=explained)
     )
     runs = runs.set_index("finding")
     if runs.empty:
@@ -129,11 +134,14 @@ def _doubts(
 
 def _ratings(runs: pd.DataFrame, reviews: pd.DataFrame, background: Background) -> _Trait:
     """An honest event rates as the product deserves, give or take, or else it is a wave of complaints."""
-    by_quality = softmax(np.log(background.star_shares) + _QUALITIES[:, None] * np.arange(5), axis=1)
-    # Most products are near the site's mix, and a few are loved by nearly all.
-    prior = -2.5 * np.log1p((_QUALITIES / 0.9) ** 2)
+    site = background.star_shares
+    satisfied, keen = np.repeat(_SATISFIED, len(_KEEN)), np.tile(np.arange(len(_KEEN)), len(_SATISFIED))
+    fives, happy = expit(np.log(site[4] / site[3]) + _KEEN[keen])[:, None], expit(satisfied)[:, None]
+    by_quality = np.hstack([(1 - happy) * site[:3] / site[:3].sum(), happy * (1 - fives), happy * fives])
+    # Most products are near the site's mix, and a few are loved by nearly all. An event may lift the mood.
+    prior = _near(satisfied - logit(site[3:].sum()), 2.0) + np.log(_KEEN_PRIOR[keen])
     quality = softmax(prior + runs.filter(like="usual").to_numpy() @ np.log(by_quality).T, axis=1)
-    mood = softmax(-2.5 * np.log1p(((_QUALITIES - _QUALITIES[:, None] - 0.15) / 0.6) ** 2), axis=1)
+    mood = softmax(_near(satisfied - satisfied[:, None] - 0.5, 1.6) - 2.5 * abs(keen - keen[:, None]), axis=1)
     complaints = np.full((len(runs), len(_COMPLAINTS)), 0.1 / len(_COMPLAINTS))
     return _Trait(
         value=reviews["stars"].to_numpy() - 1,
@@ -143,6 +151,11 @@ def _ratings(runs: pd.DataFrame, reviews: pd.DataFrame, background: Background) 
         hired=np.where(runs["lean"].to_numpy()[:, None, None] > 0, _HIRED, _HIRED[:, ::-1]),
         hired_prior=np.where(runs["lean"].to_numpy()[:, None] > 0, 0.7, 0.3) * [0.4, 0.3, 0.2, 0.1],
     )
+
+
+def _near(distance: np.ndarray, width: float) -> np.ndarray:
+    """The log of a bell with heavy tails."""
+    return -2 * np.log1p((distance / width) ** 2)
 
 
 def _accounts(reviews: pd.DataFrame, runs: int, background: Background) -> list[_Trait]:

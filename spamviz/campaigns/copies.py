@@ -24,7 +24,7 @@ from spamviz.engine.kernels import kernel
 from spamviz.engine.stages import Engine, Rows
 
 LEAST_WORDS, LONG_WORDS, LEAST_ACCOUNTS = 8, 25, 3
-_BANDS, _BAND = 6, 3
+_BANDS, _BAND = 8, 3
 _NEAR, _VERY_NEAR = 0.5, 0.8
 # How often two honest reviews of one product are taken to share a text, at the least.
 _SAME_PRODUCT_TWINS = 1e-3
@@ -60,7 +60,7 @@ def find_copies(engine: Engine, rows: Rows, sketches: Rows, background: Backgrou
     twins = _Twins(long_texts, min(2 * (long_twins + 1) / (long_texts + 1), 1.0), background.reviews)
     every = pa.concat_tables(seeds)
     surprise, accounts, words = arrays(every, "surprise", "accounts", "words")
-    promising = surprise + twins.surprise(accounts, words) > math.log(tested + 20) - 1
+    promising = surprise + twins.surprise(accounts, words) > math.log(tested + 20) - 3
     signatures = np.unique(unstack(every["signature"])[promising], axis=0)
 
     uses = engine.run(_uses, texts, seeds=signatures)

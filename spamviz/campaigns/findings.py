@@ -7,6 +7,8 @@ import pandas as pd
 
 # A review is left out of a finding if it is more likely than this to be a bystander's.
 MOST_INNOCENCE = 0.2
+# Nothing is built on a finding in more doubt than this.
+SOLID = 0.05
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,10 @@ class Findings:
 
     found: pd.DataFrame
     reviews: pd.DataFrame
+
+    @property
+    def solid_reviews(self) -> pd.DataFrame:
+        return self.reviews[self.reviews["finding"].isin(self.found.index[self.found["doubt"] <= SOLID])]
 
 
 def components(first: np.ndarray, second: np.ndarray, count: int) -> np.ndarray:

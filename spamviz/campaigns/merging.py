@@ -6,14 +6,13 @@ import numpy as np
 import pandas as pd
 
 from spamviz.campaigns.chance import MOST_DOUBT
-from spamviz.campaigns.findings import Findings, components
+from spamviz.campaigns.findings import SOLID, Findings, components
 from spamviz.campaigns.observations import lean_of
 from spamviz.dumps.dump import NO_DAY
 
 KINDS = ("ring", "burst", "copies")
 _OVERLAP = 0.3  # of the smaller finding's accounts
 _LEAST_ACCOUNTS = 4
-_SOLID = 0.05  # a finding in more doubt joins nothing, so that it can't pass on a solid one's credit
 _COLUMNS = ["kind", "finding", "row", "reviewer", "named", "product", "day", "stars", "innocence", "doubt"]
 
 
@@ -28,7 +27,8 @@ def merged(findings: Mapping[str, Findings]) -> pd.DataFrame:
         ],
         ignore_index=True,
     )
-    solid = reviews["doubt"] <= _SOLID
+    # A weak finding joins no solid one, on whose credit it would pass.
+    solid = reviews["doubt"] <= SOLID
     reviews = reviews[solid | ~reviews["reviewer"].isin(reviews.loc[solid, "reviewer"])]
     reviews["number"] = reviews.groupby(["kind", "finding"]).ngroup()
     reviews["size"] = reviews.groupby("number")["reviewer"].transform("nunique")
@@ -38,7 +38,7 @@ def merged(findings: Mapping[str, Findings]) -> pd.DataFrame:
     pairs = members.merge(members, on="reviewer").groupby(["number_x", "number_y"], as_index=False)
     pairs = pairs.agg(shared=("reviewer", "size"), size=("size_x", "first"))
     pairs = pairs[pairs["shared"] >= np.maximum(_OVERLAP * pairs["size"], 2)]
-    pairs = pd.concat([pairs, _same_job(reviews[reviews["doubt"] <= _SOLID])])
+    pairs = pd.concat([pairs, _same_job(reviews[reviews["doubt"] <= SOLID])])
     count = int(np.max(reviews["number"].to_numpy(), initial=-1)) + 1
     reviews["campaign"] = components(pairs["number_x"].to_numpy(), pairs["number_y"].to_numpy(), count)[
         reviews["number"]

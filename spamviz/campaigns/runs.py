@@ -8,7 +8,7 @@ from spamviz.campaigns.chance import binomial_surprise
 from spamviz.campaigns.links import LONGEST_DAYS
 from spamviz.campaigns.observations import MARKS, by_product_and_day
 from spamviz.dumps.dump import NO_DAY
-from spamviz.engine.columns import arrays, frozen, run_starts, with_columns
+from spamviz.engine.columns import arrays, frozen, positions, run_starts, with_columns
 from spamviz.engine.kernels import kernel
 
 LEAST_REVIEWS = 6
@@ -17,7 +17,7 @@ _LIKES = np.array([0b100000, 0b110000, 0b000010, 0b000110], np.uint8)
 _RUNS_A_PRODUCT, _LEAST_SURPRISE, _LEAST_LIFE = 6, 8.0, 730
 
 
-def scan(rows: pa.Table, background: Background) -> tuple[pa.Table, pa.Table]:
+def scan(rows: pa.Table, background: Background, explained: np.ndarray) -> tuple[pa.Table, pa.Table]:
     """Stage, by product: the runs, and all the reviews in them.
 
     A run is known by the `row` of one of its reviews and its lean. It has `expected`, the reviews
@@ -28,7 +28,7 @@ def scan(rows: pa.Table, background: Background) -> tuple[pa.Table, pa.Table]:
     product, day, stars, marks, counts, row = arrays(
         rows, "product", "day", "stars", "marks", "counts", "row"
     )
-    usable = np.flatnonzero(counts & (day != NO_DAY) & (stars > 0))
+    usable = np.flatnonzero(counts & (day != NO_DAY) & (stars > 0) & (positions(row, explained) < 0))
     # Half the site's own seasons, half the calendar: on a small site a burst is much of the season.
     daily = np.diff(background.before)
     season = np.convolve(np.pad(daily, 14, "edge"), np.full(29, 1 / 29), "valid")

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from spamviz import progress
 from spamviz.campaigns.background import RING_PRODUCTS, Background, background_of, tally
 from spamviz.campaigns.bursts import find_bursts
@@ -48,7 +50,8 @@ def search(engine: Engine, dump: Keyed) -> Search:
         findings["ring"] = find_rings(engine, rows, links, engine.gather(implicated), background)
     if "burst" not in unchecked:
         progress.report("Looking for bursts", 0.5)
-        findings["burst"] = find_bursts(engine, rows, background)
+        explained = findings["ring"].solid_reviews["row"].to_numpy() if findings else np.empty(0, np.int64)
+        findings["burst"] = find_bursts(engine, rows, background, explained)
     if "copies" not in unchecked:
         progress.report("Looking for copied text", 0.6)
         findings["copies"] = find_copies(engine, rows, sketches, background)
