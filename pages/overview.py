@@ -47,7 +47,7 @@ def show_campaigns() -> None:
 def show_products() -> None:
     products = view.about(ratings.ranked_products, "Rating moved", "", 1, LISTED)
     st.subheader("Products hit hardest", anchor=False)
-    listing = st.container(gap=None)
+    listing = st.container(gap="xsmall")
     for product in products[products["flagged_reviews"] > 0].itertuples():
         change = f"{product.flagged_reviews:,} of {product.reviews:,} flagged"
         if "rating" in run.roles:
@@ -66,7 +66,7 @@ def show_accounts() -> None:
     accounts = view.about(overview.worst_accounts, LISTED)
     note = "A score ranks accounts for a closer look. Only a flag says that there is evidence against one."
     st.subheader("Highest-scoring accounts", help=note, anchor=False)
-    listing = st.container(gap=None)
+    listing = st.container(gap="xsmall")
     for account in accounts.itertuples():
         facts = f"{text.count(account.reviews, 'review')}, {'flagged' if account.flagged else 'not flagged'}"
         links.case("reviewer", account.reviewer, where=listing, note=f"score {account.score:.2f}, {facts}")

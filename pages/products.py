@@ -104,7 +104,7 @@ def show_product(product: pd.Series) -> None:
         for check in view.about(ratings.product_checks, id, tuple(campaigns["kind"].unique()))
     ]
     checks.markdown("\n\n".join(lines))
-    listing = checks.container(gap=None)
+    listing = checks.container(gap="xsmall")
     for campaign in largest.itertuples():
         label = f"{findings.campaign_title(campaign)} · {campaign.campaign}"
         links.case("campaign", campaign.campaign, label, listing, note=text.count(campaign.reviews, "review"))

@@ -25,7 +25,7 @@ def rename(site: Site) -> None:
         st.caption("Its exports and decisions stay with it. Links that hold the old name stop working.")
         if st.form_submit_button("Rename", type="primary"):
             try:
-                session.rename_site(site, name)
+                session.workspace().rename(site, name)
             except InputError as error:
                 st.error(text.plain(error))
             else:

@@ -38,7 +38,8 @@ class SharedCache:
         self._under_way: set[Hashable] = set()
         self._changed = threading.Condition()
 
-    def recall(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def recall(self, key: Hashable, compute: Callable[[], T], large: bool = False) -> T:
+        """`large` marks a value that holds more than can be seen from Python, such as a database."""
         with self._changed:
             # If the thread that computes it fails or is cancelled, one that waits takes over.
             self._changed.wait_for(lambda: key not in self._under_way)
@@ -50,7 +51,7 @@ class SharedCache:
             value = compute()
             blocks = blocks_of(value)
             with self._changed:
-                self._add(key, value, blocks)
+                self._add(key, value, blocks, large)
             return value
         finally:
             with self._changed:
@@ -65,12 +66,12 @@ class SharedCache:
             for key in list(self._entries):
                 self._drop(key)
 
-    def _add(self, key: Hashable, value: Any, blocks: dict[int, int]) -> None:
+    def _add(self, key: Hashable, value: Any, blocks: dict[int, int], large: bool) -> None:
         added = sum(size for address, size in blocks.items() if not self._holders[address, size])
         self._holders.update(blocks.items())
         self.size += added
-        self._entries[key] = _Entry(value, blocks, added >= LARGE)
-        if added >= LARGE:
+        self._entries[key] = _Entry(value, blocks, large or added >= LARGE)
+        if self._entries[key].large:
             variants = [k for k, entry in self._entries.items() if entry.large and _kin(k) == _kin(key)]
             for variant in variants[:-MOST_LARGE_VARIANTS]:
                 self._drop(variant)

@@ -11,7 +11,7 @@ from streamlit.errors import StreamlitAPIException
 
 from spamviz import progress
 from spamviz.errors import InputError
-from spamviz.ui import jobs, session, sign_in, text
+from spamviz.ui import jobs, links, session, sign_in, text
 from spamviz.workspace.sites import DEMO
 
 MARK = Path(__file__).with_name("mark.svg").read_text(encoding="utf-8")
@@ -48,12 +48,13 @@ def _enter_site() -> None:
             help="Replace account names on screen and in links, to show real data to an audience.",
         )
         sign_in.show_who()
-        notices = st.container()
+    header = st.container(key="header", horizontal=True, vertical_alignment="center")
+    notices = header.container(width=430)
     if name is None:
         raise InputError("The link names a site that is not in this workspace. Choose one in the sidebar.")
     if session.enter(name, notices).generated:
         mark = "Generated data: no real person, product or shop"
-        st.container(key="generated").badge(mark, icon=":material/science:", color="violet")
+        header.badge(mark, icon=":material/science:", color="violet")
 
 
 def _choose_site() -> str | None:
@@ -61,24 +62,21 @@ def _choose_site() -> str | None:
     state, names = st.session_state, session.site_names()
     if "_next_site" in state:
         state["site"] = state.pop("_next_site")
+    elif state.get("site") not in names and "_view" in state:
+        state["site"] = session.site_again()
     elif state.get("site") not in names:
-        linked = None if "_view" in state else state.setdefault("_linked_site", st.query_params.get("site"))
+        linked = state.setdefault("_linked_site", st.query_params.get("site"))
         if linked is None:
             state["site"] = session.first_site()
-            if "_view" not in state:
-                # Streamlit writes a value to the URL only when it changes, and there is none yet.
-                with suppress(StreamlitAPIException):
-                    st.query_params["site"] = state["site"]
+            # Streamlit writes a value to the URL only when it changes, and there is none yet.
+            with suppress(StreamlitAPIException):
+                st.query_params["site"] = state["site"]
         elif linked in names:
             state["site"] = linked
-    chosen = st.selectbox("Site", names, None, key="site", bind="query-params", on_change=_leave_selection)
+    chosen = st.selectbox(
+        "Site", names, None, key="site", bind="query-params", on_change=links.leave_selection
+    )
     return DEMO if names == [DEMO] else chosen
-
-
-def _leave_selection() -> None:
-    # Account 17 of one site is not account 17 of another.
-    for name in ("kind", "id"):
-        st.query_params.pop(name, None)
 
 
 class _Progress:

@@ -67,6 +67,7 @@ def latest(
     *,
     wait: bool = False,
     delay: float = 0,
+    patience: float = PATIENCE,
     where: Any = st,
 ) -> Outcome[T]:
     """Run `work` once for each `key`, and rerun the page when it ends. It must not call Streamlit.
@@ -83,7 +84,7 @@ def latest(
                 slot.last = job.value
         delay = 0 if slot.last is None else delay
         job = slot.job = Job(key, work, doing, delay)
-        job.finished.wait(0 if delay else PATIENCE)
+        job.finished.wait(0 if delay else patience)
     while wait and slot.last is None and not job.finished.is_set():
         progress.report(job.doing, job.share)
         job.finished.wait(PATIENCE)

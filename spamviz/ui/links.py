@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 
 import pandas as pd
 import streamlit as st
+from streamlit.errors import StreamlitAPIException
 
 from spamviz.ui import text
 
@@ -29,7 +30,7 @@ def case(kind: str, id: str, label: str | None = None, where: Any = st, note: st
     """A link to a case. `label` and `note` are shown as they stand."""
     shown = _shown(kind, id)
     aside = f" :gray[· {text.plain(note)}]" if note else ""
-    page("case", f":primary[{text.plain(label or shown)}]{aside}", where, kind=kind, id=shown)
+    page("case", f":blue[{text.plain(label or shown)}]{aside}", where, kind=kind, id=shown)
 
 
 def open_case(kind: str, id: str) -> None:
@@ -51,6 +52,13 @@ def selected_case() -> tuple[str, str] | None:
 def select_case(kind: str, id: str) -> None:
     """Put a case in the URL without leaving the page."""
     st.query_params.update(kind=kind, id=_shown(kind, id))
+
+
+def leave_selection() -> None:
+    """On a change of site: account 17 of one is not account 17 of another."""
+    for name in ("kind", "id", "product"):
+        with suppress(StreamlitAPIException):  # a widget holds it, and checks it
+            st.query_params.pop(name, None)
 
 
 def table(

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from spamviz.ui.view import View
 
 PAUSE = 4  # seconds without a new decision before learning starts, so that key presses have the processor
+PATIENCE = 0.5  # a new level only filters, which is quicker than drawing the page twice
 LEVEL = FALSE_DISCOVERY.name
 
 _latest: WeakValueDictionary[Hashable, Result] = WeakValueDictionary()
@@ -72,10 +73,11 @@ def result_for(view: View) -> Result:
     outcome = jobs.latest(
         "result",
         key,
-        lambda: SHARED.recall(key, make),
+        lambda: SHARED.recall(key, make, large=True),
         "Learning from new decisions" if learning else "Looking for campaigns",
         wait=True,
         delay=PAUSE if learning else 0,
+        patience=PATIENCE,
         where=view.notices,
     )
     assert outcome.value

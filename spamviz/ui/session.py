@@ -36,12 +36,6 @@ def open_site(name: str, page: str = "overview") -> None:
     links.open_page(page)
 
 
-def rename_site(site: Site, name: str) -> None:
-    renamed = workspace().rename(site, name)
-    if st.session_state.get("site") == site.name:
-        st.session_state["_next_site"] = renamed.name
-
-
 def delete_site(site: Site) -> None:
     """Remove it from disk, and what was computed from it from memory. Deleting the demo resets it."""
     site.delete()
@@ -66,6 +60,15 @@ def first_site() -> str:
 
     sites = [] if LAUNCH.demo else workspace().sites()
     return max(sites, key=rank).name if sites else DEMO
+
+
+def site_again() -> str:
+    """The name that this tab's site has now, or if it was deleted, the first site."""
+    for site in [] if LAUNCH.demo else workspace().sites():
+        if site.secret == current().site.secret:
+            return site.name
+    links.leave_selection()
+    return first_site()
 
 
 def enter(name: str, notices: Any) -> View:

@@ -13,8 +13,11 @@ ANONYMOUS = "(anonymous)"
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit makes links, emoji, icons and arrows out of text even when it is escaped.
+# An invisible joiner breaks them, and goes nowhere else, since it would be copied along with an id.
 _STILL_LIVE = re.compile(
-    r"(?<=:)(?=[^\s\d])|(?<=:)(?=\d+\w*:(?!\d))|(?<=@)|(?<=www)(?=\.)|(?<=[-<>~])(?=[->=])", re.I
+    r"""(?<=:)(?!\d\d:)(?=[\w+/-]{1,80}:|//) | (?<=@)(?=[\w-]{1,80}\.) | (?<=www)(?=\.)
+      | (?<=\s[-<>~])(?=[->=]) | (?<=^[-<>~])(?=[->=]{1,2}(?:\s|$))""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _WORD_JOINER = "\u2060"
 

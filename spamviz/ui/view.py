@@ -185,7 +185,12 @@ def offer_demo() -> None:
             "See this page on the demo",
             icon=":material/science:",
             key="offer_demo",
-            on_click=lambda: st.session_state.update(site=DEMO),
+            on_click=_open_demo,
         )
     if not LAUNCH.demo:
         links.page("upload", "Upload an export", row, icon=":material/upload:")
+
+
+def _open_demo() -> None:
+    st.session_state["site"] = DEMO
+    links.leave_selection()

@@ -8,6 +8,7 @@ HOSTILE = [
     "**bold** _it_ `code` ~~gone~~ $x^2$ \\ &amp; &#42; | a |",
     "# title",
     "1. item",
+    "-> 1. a:b :red x--y",
     ":red[alarm] :smile: :100: :+1: :1st_place_medal: :material/home: :streamlit: ::x",
     "http://shop.example www.shop.example ann@shop.example",
     "a -> b <- c <-> d -- e >= f <= g ~= h",
@@ -24,7 +25,7 @@ for value in {HOSTILE!r}:
     st.markdown(text.plain(value))
     st.markdown(f":gray[{{text.plain(value)}}]")
     st.button(text.plain(value))
-st.plotly_chart(go.Figure(go.Bar(y=[literal(value) for value in {HOSTILE!r}], orientation="h", x=[1] * 10)))
+st.plotly_chart(go.Figure(go.Bar(y=[literal(value) for value in {HOSTILE!r}], orientation="h", x=[1] * 11)))
 """
 
 
