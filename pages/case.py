@@ -12,8 +12,7 @@ view = session.current()
 store, work = view.store, shift.current(view)
 seen = store.version
 name = links.selected_case() or work.advance(view)
-with st.container():
-    moderator = session.ask_name()
+moderator = session.ask_name()
 
 if name is None:
     verdict_bar.show(view, None, seen, back_to=work.go_back)
@@ -33,9 +32,10 @@ kind, id = name
 result = work.result_for(view, name)
 history = store.history(kind, id)
 opened, as_of = shift.opened(result, kind, id), None
-if opened is None or "entry" in st.query_params:
+absent = opened is None
+if absent or "entry" in st.query_params:
     kept, as_of = case_tools.from_record(store, history, st.query_params.get("entry"))
-    absent, opened = opened is None, kept or opened
+    opened = kept or opened
 if opened is None:
     st.title("No such case")
     st.write(f"This export has no {NOUNS[kind].lower()} {text.plain(st.query_params['id'])}.")
@@ -51,13 +51,14 @@ work.hold(view, name)
 holds = holds_of(store)
 standing = next((entry for entry in history if not entry.undone_at), None)
 holder, snoozed = holds.holder(kind, id), holds.snoozes.get(case_key(kind, id))
+returned = standing and standing.entry in shift.overtaken(result, store)
 alerts = [
-    as_of and f"{'The current export no longer has this case. ' * absent}This is the evidence as it stood on {moment(as_of)}.",
+    absent and "The current export no longer has this case.",
+    as_of and f"This is the evidence as it stood on {moment(as_of)}.",
     holder and holder != moderator and f"{holder} has this case.",
     snoozed and f"Snoozed until {moment(snoozed)}.",
-    standing and standing.entry in shift.overtaken(result, store)
-    and f"Back with new evidence since it was decided {standing.verdict}.",
-]  # fmt: skip
+    returned and "Back with evidence that was not there when it was decided.",
+]
 verdict_bar.show(
     view,
     opened,
@@ -65,18 +66,21 @@ verdict_bar.show(
     then=lambda done: work.advance(view, name, passing=done == "skip"),
     back_to=work.go_back,
     aside="" if work.waiting is None else f"{work.waiting:,} in the queue",
-    alerts=[alert for alert in alerts if alert],
+    alert=" ".join(filter(None, alerts)),
 )
+verdicts = verdicts_on(store, [("reviewer", partner.id) for partner in case.partners])
 showing = panel.showing(
-    blind=verdict_bar.blind() and standing is None,
+    blind=verdict_bar.blind() and (standing is None or bool(returned)),
     history=[*history, *(store.history("reviewer", case.author) if case.author else ())],
-    verdicts=verdicts_on(store, [partner.id for partner in case.partners]),
+    verdicts={id: verdict for (_, id), verdict in verdicts.items()},
     choosing=True,
 )
-panel.show(
-    block("whole", case, showing),
-    "evidence",
-    f"{kind} {st.query_params.get('id')} {seen if standing else ''}",
-)
-case_tools.show(view, opened, showing, standing, as_of)
+subject = f"{kind} {st.query_params.get('id')} {standing and standing.entry}"
+panel.show(block("top", case, showing), "case_top", subject)
+main, side = st.columns([3, 2], gap="medium")
+with main:
+    panel.show(block("main", case, showing), "case_main", subject)
+with side:
+    panel.show(block("side", case, showing), "case_side", subject)
+    case_tools.show(view, opened, showing, standing, as_of)
 work.read_ahead(view, name)

@@ -4,7 +4,7 @@ import pyarrow.compute as pc
 import streamlit as st
 
 from spamviz.cases.queue import NOBODY, ORDERS, STATES, WAITING, Filter, elsewhere
-from spamviz.cases.report import NOUNS
+from spamviz.cases.report import NOUNS, score_text
 from spamviz.ui import bulk, links, record, session, shift, text, verdict_bar
 from spamviz.workspace.decisions import KINDS
 from spamviz.workspace.holds import people
@@ -42,7 +42,7 @@ dates = first.date_input(
     [],
     "1970-01-01",
     key="dates",
-    width=200,
+    width=225,
     disabled=not dated,
     format="YYYY-MM-DD",
     **LASTING,
@@ -83,6 +83,7 @@ labels, case_column = record.case_column(
 )
 table = top.assign(
     case=labels,
+    score=top["score"].map(score_text, na_action="ignore"),
     kind=top["kind"].map(NOUNS),
     state=top["state"]
     .where((top["state"] != "open") | top["flagged"], "not flagged")
@@ -95,7 +96,7 @@ columns = {
         "Harm", format="%.2f", width=55,
         help="Likely harm: the score times the stars by which it moved ratings, summed over products.",
     ),
-    "score": st.column_config.NumberColumn("Score", format="%.2f", width=55),
+    "score": st.column_config.TextColumn("Score", width=55, alignment="right"),
     "written": st.column_config.NumberColumn("Reviews", format="localized", width=65),
     "last": st.column_config.DateColumn("Last active", width=90),
     "state": st.column_config.TextColumn("State"),
@@ -111,7 +112,7 @@ if cases.num_rows:
     # Ticks are by position, so they must not outlive the rows that they were made on.
     picked = st.dataframe(
         table[shown], column_config=columns, hide_index=True, placeholder="", row_height=30,
-        height=min(len(top), 18) * 30 + 38, on_select="rerun", key=f"queue:{hash(tuple(top['key']))}",
+        height=min(len(top), 17) * 30 + 38, on_select="rerun", key=f"queue:{hash(tuple(top['key']))}",
     ).selection.rows  # fmt: skip
 notes = [
     not cases.num_rows and "No case in the queue matches.",
@@ -131,7 +132,7 @@ if wanted.search and (found := elsewhere(queue.result, wanted.search)):
 chosen = cases.take(picked) if picked else cases
 these = f"{len(picked):,} ticked" if picked else f"all {cases.num_rows:,}"
 nothing = not cases.num_rows
-if actions.button("Start with the next case", type="primary", shortcut="Enter", disabled=nothing):
+if actions.button("Start with the next case", type="primary", shortcut="J", disabled=nothing):
     links.open_page("case")
 actions.space("stretch")
 if actions.button(f"Decide {these}", key="decide", disabled=nothing):

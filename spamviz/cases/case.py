@@ -1,4 +1,4 @@
-"""All the evidence on one case. It is kept with each decision, so it outlives the export that it came from."""
+"""All the evidence on one case. It is kept with each decision, so it outlives its export."""
 
 from __future__ import annotations
 
@@ -31,6 +31,7 @@ class Review:
     text: str = ""
     extras: dict[str, str] = field(default_factory=dict)
     shared: list[tuple[int, int]] = field(default_factory=list)  # spans that another account wrote too
+    shared_device: bool = False
     beside: Review | None = None  # the most alike review of a partner
 
 
@@ -43,8 +44,14 @@ class Product:
     rating: float | None
     adjusted_rating: float | None
     city: str | None = None
-    latitude: float | None = None
-    longitude: float | None = None
+
+
+@dataclass(frozen=True)
+class Place:
+    name: str
+    latitude: float
+    longitude: float
+    flagged: bool
 
 
 @dataclass(frozen=True)
@@ -91,6 +98,7 @@ class Case:
     partners: list[Partner] = field(default_factory=list)
     partner_count: int = 0
     products: list[Product] = field(default_factory=list)
+    places: list[Place] = field(default_factory=list)
     timeline: Timeline | None = None
     run: dict[str, Any] = field(default_factory=dict)
 
@@ -106,6 +114,7 @@ class Case:
             "reviews": [_review(review) for review in own["reviews"]],
             "partners": [Partner(**partner) for partner in own["partners"]],
             "products": [Product(**product) for product in own["products"]],
+            "places": [Place(**place) for place in own["places"]],
             "timeline": own["timeline"] and Timeline(**own["timeline"]),
         }
         return cls(**own | nested)

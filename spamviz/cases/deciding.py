@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from spamviz.cases.case import Case
-from spamviz.cases.gathering import among, cases_of
+from spamviz.cases.gathering import among, cases_of, unsigned_reviews
 from spamviz.errors import InputError
 from spamviz.results.result import Result
-from spamviz.workspace.decisions import Decision, DecisionStore
+from spamviz.workspace.decisions import Decision, DecisionStore, case_key
 from spamviz.workspace.holds import CaseName
 from spamviz.workspace.verdict_labels import in_force
 
@@ -65,11 +65,11 @@ class Verdict:
 
 
 def decisions_on(
-    case: Case, verdict: Verdict, members: Iterable[Case] = (), excepted: Collection[str] = ()
+    case: Case, verdict: Verdict, members: Iterable[Case] = (), excepted: Collection[CaseName] = ()
 ) -> list[Decision]:
     """The case's own decision and, for a campaign, one for each member who is not excepted."""
-    covered = [verdict.on(member, through=case.id) for member in members if member.id not in excepted]
-    return [verdict.on(case), *covered]
+    covered = (member for member in members if (member.kind, member.id) not in excepted)
+    return [verdict.on(case), *(verdict.on(member, through=case.id) for member in covered)]
 
 
 def decisions_on_all(
@@ -77,9 +77,8 @@ def decisions_on_all(
 ) -> list[Decision]:
     """A bulk decision. A campaign brings those of its members who have no decision of their own."""
     ids: dict[str, list[str]] = defaultdict(list)
-    for kind, id in names:
+    for kind, id in [*names, *members_covered(result, store, names)]:
         ids[kind].append(id)
-    ids["reviewer"] += members_covered(result, store, names)
     return [
         verdict.on(case)
         for kind, listed in ids.items()
@@ -88,20 +87,22 @@ def decisions_on_all(
     ]
 
 
-def members_covered(result: Result, store: DecisionStore, names: Sequence[CaseName]) -> list[str]:
+def members_covered(result: Result, store: DecisionStore, names: Sequence[CaseName]) -> list[CaseName]:
     """The members of these campaigns who are not named themselves and have no decision of their own."""
-    wanted, values = among("campaign", [id for kind, id in names if kind == "campaign"])
+    campaigns = [id for kind, id in names if kind == "campaign"]
+    wanted, values = among("campaign", campaigns)
     sql = f"SELECT DISTINCT unnest(members) AS member FROM campaigns WHERE {wanted} ORDER BY 1"
-    members = list(result.query(sql, values)["member"])
-    spared = {*verdicts_on(store, members), *(id for kind, id in names if kind == "reviewer")}
+    members = [("reviewer", id) for id in result.query(sql, values)["member"]]
+    members += [("review", id) for id in unsigned_reviews(result, campaigns)]
+    spared = {*verdicts_on(store, members), *names}
     return [member for member in members if member not in spared]
 
 
-def verdicts_on(store: DecisionStore, accounts: Sequence[str]) -> dict[str, str]:
-    """The verdict that stands on each of these accounts that has one."""
-    if not accounts:
+def verdicts_on(store: DecisionStore, names: Sequence[CaseName]) -> dict[CaseName, str]:
+    """The verdict that stands on each of these cases that has one."""
+    if not names:
         return {}
     standing = in_force(store)
-    wanted = pa.array([f"reviewer:{account}" for account in accounts], pa.string())
-    standing = standing.filter(pc.is_in(standing["key"], wanted))
-    return dict(zip(standing["id"].to_pylist(), standing["verdict"].to_pylist(), strict=True))
+    standing = standing.filter(pc.is_in(standing["key"], pa.array([case_key(*name) for name in names])))
+    kinds, ids, verdicts = standing.select(["kind", "id", "verdict"]).to_pydict().values()
+    return dict(zip(zip(kinds, ids, strict=True), verdicts, strict=True))

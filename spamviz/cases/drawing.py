@@ -8,7 +8,7 @@ from math import exp, sqrt
 from spamviz.cases.case import Timeline
 
 HEIGHT = 100  # of a lane, in the units of its view box
-NEGLIGIBLE = 0.005
+NEGLIGIBLE = 0.05
 
 
 @dataclass(frozen=True)

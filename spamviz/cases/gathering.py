@@ -91,7 +91,7 @@ def reviews_of(
     """Up to `most` reviews for each value of `key`, led by those for which `first` holds."""
     rows = rows_of(
         result,
-        f"SELECT *, row_number() OVER (PARTITION BY {key} ORDER BY ({first}) DESC, date DESC, product, review_id) "
+        f"SELECT *, row_number() OVER (PARTITION BY {key} ORDER BY ({first}) DESC, date DESC, review_id) "
         f"AS _place FROM details WHERE {wanted} QUALIFY _place <= {most} ORDER BY _place",
         values,
     )
@@ -103,6 +103,13 @@ def reviews_of(
     )
     names = dict(named.itertuples(index=False))
     return [(row, _review(row, names.get(row["product"], row["product"]))) for row in rows]
+
+
+def unsigned_reviews(result: Result, campaigns: Sequence[str]) -> list[str]:
+    """The anonymous reviews of these campaigns, which no verdict on an account would reach."""
+    wanted, values = among("campaign", campaigns)
+    sql = f"SELECT review_id FROM reviews WHERE reviewer IS NULL AND {wanted} ORDER BY 1"
+    return list(result.query(sql, values)["review_id"])
 
 
 def _review(row: Row, product_name: str) -> Review:
@@ -170,6 +177,8 @@ def _case(
     id = row[HOMES[kind][1]]
     suspect = totals.get("suspect", 0)
     flagged = kind == "campaign" or bool(suspect if kind == "product" else row["flagged"])
+    # Evidence flags a review only as part of a campaign.
+    by_verdict = kind == "review" and flagged and not (row["campaign"] or run["probability"])
     title = {"product": row.get("product_name"), "review": reviews and f"of {reviews[0].product_name}"}
     return Case(
         kind=kind,
@@ -177,11 +186,11 @@ def _case(
         title=title.get(kind) or id,
         score=row.get("score"),
         flagged=flagged,
-        basis=row.get("flag_basis"),
+        basis="decision" if by_verdict else row.get("flag_basis"),
         campaign=None if kind == "campaign" else row.get("campaign"),
         author=row["reviewer"] if kind == "review" else None,
         facts={name: fact for name, fact in _facts(kind, row, totals).items() if fact},
-        extras=_extras(row),
+        extras={"id": id} if kind == "review" else _extras(row),
         findings=[*findings, *_other_reasons(row.get("reasons") or "", findings)],
         parts=parts,
         reviews=reviews,
@@ -219,7 +228,7 @@ def _facts(kind: str, row: Row, totals: Row) -> dict[str, str | None]:
             "Dates": dates,
         }
     if kind == "review":
-        return {"Id": row["review_id"], "Written": dates}
+        return {"Written": dates}
     flagged = f"{totals['suspect']:,}" if totals.get("suspect") else None
     if kind == "reviewer":
         return {"Reviews": reviews, "Of them flagged": flagged, "Active": dates}
@@ -242,6 +251,8 @@ def _extras(row: Row) -> dict[str, str]:
 def _cell(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:.10g}"
     text = _moment(value) if hasattr(value, "strftime") else str(value)
     return str(text)[:200]
 

@@ -36,12 +36,17 @@ class Precision:
 
 
 def precision_of_flags(store: DecisionStore) -> dict[str, Precision]:
-    """By kind, over the cases that were flagged when somebody decided them, by the verdict that stands now."""
+    """By kind, over the cases that were flagged when first decided, by the verdict that stands now."""
     with store.database.reading() as connection:
+        # A later flag may be the first verdict's own doing. With min(), SQLite reads that entry's flag.
         rows = connection.execute(
-            "SELECT kind, sum(verdict = 'fake'), count(*) FROM decisions WHERE verdict != 'unsure' AND entry IN "
-            f"(SELECT max(entry) FROM decisions WHERE {STANDING} GROUP BY kind, id HAVING max(flagged)) "
-            "GROUP BY kind"
+            f"""WITH first AS (
+                SELECT kind, id, flagged, min(entry) FROM decisions WHERE flagged IS NOT NULL GROUP BY kind, id)
+            SELECT kind, sum(verdict = 'fake'), count(*) FROM decisions
+            WHERE verdict != 'unsure' AND kind != 'product' AND entry IN (
+                SELECT max(entry) FROM first JOIN decisions USING (kind, id)
+                WHERE first.flagged AND {STANDING} GROUP BY kind, id)
+            GROUP BY kind"""
         )
         return {kind: Precision(upheld, settled) for kind, upheld, settled in rows}
 

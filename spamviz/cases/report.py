@@ -35,7 +35,7 @@ class Showing:
 
 
 def block(name: str, case: Case, showing: Showing) -> Markup:
-    """One macro of templates/blocks.html: heading, summary, partners, reviews, or `whole` for all."""
+    """One macro of templates/blocks.html: such as heading, reasons, timeline or `whole`."""
     return getattr(templates().get_template("blocks.html").module, name)(case, showing)
 
 

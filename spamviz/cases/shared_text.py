@@ -10,9 +10,11 @@ from spamviz.cases.case import Review
 
 # Scripts without spaces count a character as a word, so a run of them must be longer.
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
+WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+(?:['’]\w\w?\b)?")
 IS_UNSPACED = re.compile(rf"[{UNSPACED}]")
 RUN, UNSPACED_RUN = 5, 8
+# Strangers share turns of phrase too. Less than this much of a review is left unmarked.
+TELLING = 0.3
 
 Span = tuple[int, int]
 Runs = list[tuple[tuple[str, ...], Span]]
@@ -25,14 +27,18 @@ def with_shared_text(reviews: Sequence[Review]) -> list[Review]:
     for review, own in zip(reviews, runs, strict=True):
         for words, _ in own:
             authors[words].add(_author(review))
-    return [
-        replace(review, shared=_merged([span for words, span in own if len(authors[words]) > 1]))
-        for review, own in zip(reviews, runs, strict=True)
-    ]
+    users = Counter(device for device, _ in {(r.extras.get("device"), _author(r)) for r in reviews} if device)
+    marked = []
+    for review, own in zip(reviews, runs, strict=True):
+        spans = _merged([span for words, span in own if len(authors[words]) > 1])
+        telling = sum(end - start for start, end in spans) >= TELLING * len(review.text)
+        shared_device = users[review.extras.get("device", "")] > 1
+        marked.append(replace(review, shared=spans if telling else [], shared_device=shared_device))
+    return marked
 
 
 def side_by_side(reviews: Sequence[Review], others: Sequence[Review]) -> list[Review]:
-    """Put beside each review the other that shares most of its text, or else its product's nearest in time."""
+    """Put beside each review the other that shares most of its text, or else its product's nearest."""
     holders = defaultdict(set)
     for place, other in enumerate(others):
         for words, _ in _runs(other.text):
@@ -40,11 +46,12 @@ def side_by_side(reviews: Sequence[Review], others: Sequence[Review]) -> list[Re
     paired = []
     for review in reviews:
         shared = Counter(place for words, _ in _runs(review.text) for place in holders.get(words, ()))
+        enough = max(TELLING * (len(_runs(review.text)) + RUN) - RUN, 0)
+        alike = {place: count for place, count in shared.items() if count > enough}
         candidates = [
-            (-shared[place], _days_apart(review, other), place)
+            (-alike.get(place, 0), _days_apart(review, other), place)
             for place, other in enumerate(others)
-            # One short phrase on another product is no likeness.
-            if _author(other) != _author(review) and (other.product == review.product or shared[place] >= RUN)
+            if _author(other) != _author(review) and (other.product == review.product or place in alike)
         ]
         if candidates:
             marked, beside = with_shared_text([review, others[min(candidates)[2]]])

@@ -8,12 +8,13 @@ from datetime import date, timedelta
 from math import ceil
 from statistics import fmean
 
-from spamviz.cases.case import Case, Partner, Product, Review, Timeline
-from spamviz.cases.gathering import Row, among, cases_of, reviews_of, rows_of
+from spamviz.cases.case import Case, Partner, Place, Product, Review, Timeline
+from spamviz.cases.gathering import Row, among, cases_of, reviews_of, rows_of, unsigned_reviews
 from spamviz.cases.shared_text import side_by_side, with_shared_text
 from spamviz.results.result import Result
 
 MOST_PRODUCTS = 10
+MOST_PLACES = 200
 MOST_PARTNERS = 200
 MOST_COMPARED = 200
 SLICES = 90
@@ -24,7 +25,7 @@ class OpenCase:
     """A case ready for the screen. A campaign brings its members, so that deciding it needs no query."""
 
     case: Case
-    members: list[Case]
+    members: list[Case]  # accounts, and the reviews that have no account
 
 
 def open_case(result: Result, kind: str, id: str) -> OpenCase | None:
@@ -32,7 +33,7 @@ def open_case(result: Result, kind: str, id: str) -> OpenCase | None:
     if not found:
         return None
     case = found[0]
-    products = _products(result, case.reviewed[:MOST_PRODUCTS])
+    products, places = _products(result, case)
     account = id if kind == "reviewer" else case.author
     links = _links(result, account) if account else {}
     ids = _partner_ids(result, case, account, links)
@@ -41,11 +42,14 @@ def open_case(result: Result, kind: str, id: str) -> OpenCase | None:
         case,
         parts=case.parts or _mean_parts(members),
         products=products,
+        places=places,
         partners=_partners(result, ids[:MOST_PARTNERS], products, links),
         partner_count=len(ids),
         timeline=_timeline(result, case, products, account),
         reviews=_compared(result, case, ids[:MOST_PARTNERS]),
     )
+    if kind == "campaign":
+        members += cases_of(result, "review", unsigned_reviews(result, [id]))
     return OpenCase(around, members)
 
 
@@ -54,15 +58,32 @@ def _mean_parts(members: list[Case]) -> dict[str, float]:
     return {name: fmean(parts.get(name, 0) for parts in scored) for name in (scored[0] if scored else ())}
 
 
-def _products(result: Result, ids: list[str]) -> list[Product]:
+def _products(result: Result, case: Case) -> tuple[list[Product], list[Place]]:
+    ids = case.reviewed[:MOST_PLACES]
     wanted, values = among("product", ids)
-    rows = {row["product"]: row for row in rows_of(result, f"SELECT * FROM products WHERE {wanted}", values)}
-    columns = ("reviews", "flagged_reviews", "rating", "adjusted_rating", "city", "latitude", "longitude")
-    return [
-        Product(id, row["product_name"] or id, **{column: row.get(column) for column in columns})
-        for id in ids
-        if (row := rows.get(id))
+    found = {row["product"]: row for row in rows_of(result, f"SELECT * FROM products WHERE {wanted}", values)}
+    rows = [found[id] | {"name": found[id]["product_name"] or id} for id in ids if id in found]
+    columns = ("product", "name", "reviews", "flagged_reviews", "rating", "adjusted_rating")
+    products = [Product(*(row[name] for name in columns), row.get("city")) for row in rows[:MOST_PRODUCTS]]
+    flagged = {review.product for review in case.reviews if review.flagged}
+    places = [
+        Place(
+            row["name"],
+            row["latitude"],
+            row["longitude"],
+            case.kind == "campaign" or row["product"] in flagged,
+        )
+        for row in rows
+        if _is_place(row.get("latitude"), row.get("longitude"))
     ]
+    return products, places
+
+
+def _is_place(latitude: float | None, longitude: float | None) -> bool:
+    # Exports write an unknown place as 0, 0.
+    if latitude is None or longitude is None or latitude == longitude == 0:
+        return False
+    return abs(latitude) <= 90 and abs(longitude) <= 180
 
 
 def _links(result: Result, account: str) -> dict[str, Row]:
@@ -97,8 +118,8 @@ def _partners(
     wanted, values = among("reviewer", ids)
     on_these, more = among("product", [product.id for product in products], "these")
     ratings: dict[str, dict[str, float | None]] = defaultdict(dict)
-    sql = f"SELECT reviewer, product, avg(rating) AS stars FROM reviews WHERE {wanted} AND {on_these} GROUP BY ALL"
-    for row in rows_of(result, sql, values | more):
+    sql = f"SELECT reviewer, product, avg(rating) AS stars FROM reviews WHERE {wanted} AND {on_these}"
+    for row in rows_of(result, f"{sql} GROUP BY ALL", values | more):
         ratings[row["reviewer"]][row["product"]] = row["stars"]
     sql = f"SELECT reviewer AS id, score, flagged, reviews FROM reviewers WHERE {wanted}"
     rows = {row["id"]: row for row in rows_of(result, sql, values)}
@@ -108,16 +129,18 @@ def _partners(
 
 def _compared(result: Result, case: Case, partners: list[str]) -> list[Review]:
     if case.kind in ("campaign", "product"):
-        in_order = sorted(
-            case.reviews, key=lambda review: (not review.flagged, review.product, review.date or "")
-        )
-        return with_shared_text(in_order)
+        return sorted(with_shared_text(case.reviews), key=_copies_together)
     # With no partner, a review is still worth reading beside the other flagged ones of its product.
     theirs, values = among("reviewer", partners) if partners else ("flagged", {})
     same_product, more = among("product", list({review.product for review in case.reviews}), "own")
     wanted = f"{theirs} AND ({same_product}{' OR campaign IS NOT NULL' if partners else ''})"
     others = reviews_of(result, wanted, values | more, first=same_product, most=MOST_COMPARED)
     return side_by_side(case.reviews, [review for _, review in others])
+
+
+def _copies_together(review: Review) -> tuple[bool, bool, str, str]:
+    passage = review.text[slice(*review.shared[0])].casefold() if review.shared else review.product
+    return not review.flagged, not review.shared, passage, review.date or ""
 
 
 def _timeline(result: Result, case: Case, products: list[Product], account: str | None) -> Timeline | None:

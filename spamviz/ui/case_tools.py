@@ -1,4 +1,4 @@
-"""What sits under a case's evidence: the map, assignment, and the documents to hand over."""
+"""What sits beside a case's evidence: the map, assignment, and the documents to hand over."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,12 +11,13 @@ from spamviz.cases import statement
 from spamviz.cases.case import Case
 from spamviz.cases.report import Showing, case_report
 from spamviz.cases.surroundings import OpenCase
-from spamviz.ui import downloads, text
+from spamviz.charts.maps import shops_map
+from spamviz.ui import downloads, links, text
 from spamviz.ui.view import View
 from spamviz.workspace.decisions import DecisionStore, Entry, case_key
 from spamviz.workspace.holds import assign, holds_of, people
 
-MAP_HEIGHT = 280
+MAP_HEIGHT = 220
 
 
 def from_record(
@@ -30,21 +31,29 @@ def from_record(
 
 
 def show(view: View, opened: OpenCase, showing: Showing, standing: Entry | None, as_of: str | None) -> None:
-    case, row = opened.case, st.container(horizontal=True)
+    case = opened.case
+    with st.container():
+        _map(case)
+    row = st.container(horizontal=True, gap="xsmall")
     report = partial(case_report, case, view.site.name, replace(showing, url=None, choosing=False), as_of)
     stem = statement.file_stem(text.account(case.id) if case.kind == "reviewer" else case.id)
-    downloads.file("Case report", report, f"{case.kind}-{stem}.html", "text/html", row, key="case_report")
+    downloads.file("Report", report, f"{case.kind}-{stem}.html", "text/html", row, key="case_report")
     if row.button("Assign", icon=":material/person_add:", key="assign_case"):
         _assign(view.store, case)
     if case.kind != "product" and row.button(
-        "Statement of reasons",
+        "Statement",
         icon=":material/mail:",
         key="statement",
         disabled=standing is None or standing.verdict == "unsure" or text.hiding_names(),
-        help="For the account's holder, once the verdict is fake or genuine. It is written with real names only.",
+        help="The reasons, for the account's holder. It needs a verdict of fake or genuine, and real names.",
     ):
         _statement(view, opened)
-    _map(case)
+    if case.kind == "reviewer" and not view.run:
+        row, account = st.container(horizontal=True, gap="xsmall"), text.account(case.id)
+        links.page("graph", ":primary[In the graph]", row, around=account)
+        links.page("groups", ":primary[Its groups]", row, account=account)
+        if case.places:
+            links.page("trajectories", ":primary[Its travels]", row, account=account)
 
 
 def choose_person(store: DecisionStore) -> str | None:
@@ -83,16 +92,7 @@ def _statement(view: View, opened: OpenCase) -> None:
 
 
 def _map(case: Case) -> None:
-    # Exports write an unknown place as 0, 0.
-    located = [
-        (shop.latitude, shop.longitude, shop.name, shop.flagged_reviews > 0)
-        for shop in case.products
-        if shop.latitude is not None and shop.longitude is not None and (shop.latitude or shop.longitude)
-        and abs(shop.latitude) <= 90 and abs(shop.longitude) <= 180
-    ]  # fmt: skip
-    if located:
-        from spamviz.charts.maps import shops_map
-
-        shops = pd.DataFrame(located, columns=["latitude", "longitude", "name", "flagged"])
-        deck = shops_map(shops, dark=st.context.theme.type == "dark", width=800, height=MAP_HEIGHT)
+    if case.places:
+        dark = st.context.theme.type == "dark"
+        deck = shops_map(pd.DataFrame(case.places), dark=dark, width=360, height=MAP_HEIGHT)
         st.pydeck_chart(deck, height=MAP_HEIGHT, key="case_map", alt="Where the products of this case are")

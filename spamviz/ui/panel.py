@@ -27,7 +27,10 @@ def show(
     def act() -> None:
         action = st.session_state[key].action
         if action and action["do"] == "open":
-            st.switch_page("pages/case.py", query_params=action["query"])
+            query = action["query"]
+            links.open_page(
+                "case", **{name: query[name] for name in ("kind", "id", "entry") if name in query}
+            )
         elif action and on_action:
             on_action(action)
 

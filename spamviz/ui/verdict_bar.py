@@ -1,6 +1,6 @@
 """The controls that decide a case with one key, and what each of them records."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
@@ -41,7 +41,7 @@ def show(
     then: Callable[[str], None] | None = None,
     back_to: Callable[[str, str], None] | None = None,
     aside: str = "",
-    alerts: Sequence[str] = (),
+    alert: str = "",
 ) -> None:
     """`seen` is the store's version from before anything of the case was read.
 
@@ -55,7 +55,7 @@ def show(
         state.turn += 1
         if action["subject"] != subject:
             return
-        state.refused = ("", "")
+        state.said, state.refused = "", ("", "")
         try:
             if action["do"] == "blind":
                 state.blind = not state.blind
@@ -66,11 +66,11 @@ def show(
                     back_to(last.kind, last.id)
             elif action["do"] != "undo":
                 state.said = _carry_out(view, opened, action) if opened else ""
-                state.done += 1
                 if then:
                     then(action["do"])
+                state.done += 1
         except InputError as error:
-            state.said, state.refused = "", (f"{state.done}/{subject.partition('/')[2]}", str(error))
+            state.refused = (subject, str(error))
 
     html = (
         templates()
@@ -83,17 +83,17 @@ def show(
             blind=state.blind,
             said=state.said,
             aside=aside,
-            alerts=[state.refused[1], *alerts]
-            if state.refused[1] and state.refused[0] == subject
-            else alerts,
+            alerts=filter(None, [state.refused[0] == subject and state.refused[1], alert]),
         )
     )
     panel.show(Markup(html), "verdict_bar", subject, act, seen=seen, turn=state.turn)
 
 
 def describe(step: Step) -> str:
-    if step.action in ("bulk", "import"):
-        return f"{'an import of' if step.action == 'import' else step.verdict + ' on'} {text.count(step.size, 'case')}"
+    if step.action == "import":
+        return f"an import of {text.count(step.size, 'decision')}"
+    if step.action == "bulk":
+        return f"{step.verdict} on {text.count(step.size, 'case')}"
     members = f" and {text.count(step.size - 1, 'member')}" if step.size > 1 else ""
     return f"{step.verdict} on {_shown(step.kind, step.id)}{members}"
 
@@ -105,15 +105,14 @@ def _carry_out(view: View, opened: OpenCase, action: panel.Action) -> str:
         return f"Snoozed for a day: {_shown(case.kind, case.id)}."
     if action["do"] not in VERDICTS:
         return ""
-    listed = [partner.id for partner in case.partners]
+    listed = [("reviewer", partner.id) for partner in case.partners]
+    decided = verdicts_on(store, [(member.kind, member.id) for member in opened.members])
     # A member who has a decision already is changed only by a tick that the moderator could see.
-    excepted = {listed[place] for place in action["unticked"]} | (
-        verdicts_on(store, case.members).keys() - listed
-    )
+    excepted = {listed[place] for place in action["unticked"]} | (decided.keys() - listed)
     verdict = Verdict(action["do"], action["reason"], action["note"].strip(), state.blind)
     decisions = decisions_on(case, verdict, opened.members, excepted)
     store.record(decisions, view.moderator or "", run=Run(**case.run), seen=action["seen"])
-    members = f" and {text.count(len(decisions) - 1, 'member')}" if case.members else ""
+    members = f" and {text.count(len(decisions) - 1, 'member')}" if opened.members else ""
     score = f" Its score was {score_text(case.score)}." if state.blind and case.score is not None else ""
     saved = "Saved" if view.stores else "Noted in this tab"
     return (
