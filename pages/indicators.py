@@ -5,23 +5,23 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from spamviz.charts.indicators import auc_bars, histograms
+from spamviz.charts.indicators import histograms
 from spamviz.collusion.groups import MIN_MEMBERS, MIN_PRODUCTS
 from spamviz.evaluation.distributions import LEAST_REVIEWS, distributions, single_indicators
-from spamviz.evaluation.separation import FOLDS, MOST_PER_SIDE, separation
 from spamviz.indicators.catalogue import INDICATORS
 from spamviz.indicators.collusive.timing import BETA, TAU
 from spamviz.indicators.indicator import FAMILIES
 from spamviz.indicators.table import as_arrow, indicator_table
 from spamviz.ui import downloads, jobs, session, text, widgets
 from spamviz.ui.indicator_range import list_accounts, range_controls, select_drawn
+from spamviz.ui.indicator_ranking import show_ranking
 from spamviz.ui.indicator_sides import comparison_for
 
 st.title("Indicators")
 view = session.current()
 dump = view.require("reviewer", to="compute indicators")
 comparison = comparison_for(view)
-answer = st.empty()
+answer = st.container(height=54, border=False).empty()  # a fixed height holds the slider still
 if not comparison.labelled:
     st.caption(
         "Without labels for both fake and genuine accounts, this compares the flagged accounts with the "
@@ -41,7 +41,6 @@ computed = jobs.latest(
 assert computed.value
 table_key, table = computed.value
 sides = comparison.sides.with_at_least(least_reviews)
-counts = [f"{len(side):,} {name.lower()}" for side, name in zip(sides.both, comparison.names, strict=True)]
 if not len(sides.suspects) + len(sides.others):
     st.info(f"None of these accounts has {least_reviews} reviews. Move the slider to the left.")
     st.stop()
@@ -81,14 +80,15 @@ widgets.chart(
     "histograms",
     plot,
     on_select=partial(select_drawn, "histograms", bins),
-    selection_mode=("box", "points"),
+    selection_mode="box",
     config={"displayModeBar": False},
 )
 reading = (
     "up to each value; the wider the gap, the more it tells" if style == "Cumulative" else "at each value"
 )
+counts = " and of the ".join(comparison.counts(sides))
 plot.caption(
-    f"The share of the {' and of the '.join(counts)} accounts {reading}. The last bin takes all higher "
+    f"The share of the {counts} accounts {reading}. The last bin takes all higher "
     "values. Point at a heading for its definition, and drag across a panel to list its accounts."
 )
 
@@ -97,38 +97,7 @@ st.subheader(
     help="The paper's Figure 4. AUC is the area under the ROC curve: how often a logistic regression puts a "
     "suspect above another account, on accounts that it did not learn from.",
 )
-fewest, most = sorted(map(len, sides.both))
-if fewest < FOLDS:
-    answer.markdown(f"There are {' and '.join(counts)} accounts here: too few to say what separates them.")
-    st.info(f"Ranking the indicators takes at least {FOLDS} accounts on each side.")
-else:
-    rank = partial(separation, table, sides, comparison.labelled)
-    ranking = jobs.latest(
-        "separation",
-        shown,
-        lambda: view.recall(("separation", *shown, comparison.labelled), rank),
-        "Ranking the indicators",
-        delay=0.8,
-    )
-    if ranking.value is None:
-        answer.markdown("Finding the indicators that separate best…")
-    else:
-        best = ranking.value[ranking.value["family"] != "set"].head(3).query("auc >= 0.6")
-        sides_named = " from ".join(name.lower() for name in comparison.names)
-        direction = best["higher"].map({True: "higher, ", False: "lower, "}).fillna("")
-        found = [
-            f"**{title}** ({way}AUC {auc:.2f})"
-            for title, way, auc in zip(best["title"], direction, best["auc"], strict=True)
-        ]
-        answer.markdown(
-            f"What best tells {sides_named} accounts: {', '.join(found)}."
-            if found
-            else f"No single indicator tells {sides_named} accounts much better than chance."
-        )
-        widgets.chart(auc_bars(ranking.value), "aucs")
-        sample = f", on a sample of at most {MOST_PER_SIDE:,} accounts a side" * (most > MOST_PER_SIDE)
-        st.caption(f"The mean over {FOLDS} folds{sample}.")
-        downloads.table(ranking.value, "indicator-aucs", "Download the AUCs")
+show_ranking(view, table, comparison, sides, shown, answer)
 
 absent = table.absent
 if comparison.labelled:

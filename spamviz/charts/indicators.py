@@ -30,7 +30,7 @@ def histograms(
 ) -> go.Figure:
     """A panel for each indicator in `evaluation.distributions.distributions`; `marked` shades a range.
 
-    Panel n has the axis x{n} and the traces 2n − 2 (others) and 2n − 1 (suspects).
+    Panel n has the axes x{n} and y{n}.
     """
     names = list(dict.fromkeys(bins["indicator"]))
     across = min(max(len(names), 1), 3 if len(names) in (5, 6, 9) else 4)
@@ -50,7 +50,10 @@ def histograms(
             ("suspects", sides[0], palette.SUSPECT, "solid"),
         )
         for side, label, colour, dash in styles:
-            trace = _curve(edges, own[side], colour, dash) if cumulative else _bars(edges, own[side], colour)
+            trace = _steps(edges, own[side], cumulative)
+            trace["line"] = {"color": colour, "dash": dash, "width": 2 if cumulative else 1.5, "shape": "hv"}
+            if not cumulative:
+                trace |= {"fill": "tozeroy", "fillcolor": palette.translucent(colour, 0.12)}
             traces.append(
                 trace
                 | {"xaxis": f"x{number}", "yaxis": f"y{number}", "name": label, "legendgroup": side}
@@ -69,7 +72,8 @@ def histograms(
         layout[f"yaxis{number}"] = {
             "anchor": f"x{number}",
             "domain": [max(bottom, 0), top],
-            "tickformat": ".0%",
+            "tickformat": ".3~%",
+            "rangemode": "tozero",
             "nticks": 5,
             **({"range": [-0.02, 1.03], "dtick": 0.25, "showticklabels": not column} if cumulative else {}),
         }
@@ -80,7 +84,6 @@ def histograms(
         "height": height + 90,
         "margin": {"l": 44, "r": 8, "t": 62, "b": 28},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yref": "container", "yanchor": "top"},
-        "barmode": "overlay",
         "dragmode": "select",
         "hovermode": "x",
         "selectdirection": "h",
@@ -88,32 +91,23 @@ def histograms(
     return go.Figure(traces, layout)
 
 
-def _curve(edges: np.ndarray, accounts: np.ndarray, colour: str, dash: str) -> dict[str, Any]:
-    below = np.append(accounts, 0).cumsum()
+def _steps(edges: np.ndarray, accounts: np.ndarray, cumulative: bool) -> dict[str, Any]:
+    """A histogram's outline, in shares of the side."""
+    if cumulative:
+        counts, ranges = accounts.cumsum(), [*(f"below {edge:.6g}" for edge in edges[1:-1]), "in all"]
+    else:
+        ranges = [f"from {low:.6g} to below {high:.6g}" for low, high in pairwise(edges[:-1])]
+        counts, ranges = accounts, [*ranges, f"from {edges[-2]:.6g} up"]
+    counts = np.append(counts, counts[-1])
     return {
         "type": "scatter",
         "mode": "lines+markers",  # Plotly selects only on traces with markers
         "marker": {"size": 1, "maxdisplayed": 1},
         "x": edges,
-        "y": below / max(below[-1], 1),
-        "text": [*(f"below {edge:.6g}" for edge in edges[1:-1]), "in all", "in all"],
-        "customdata": below,
-        "line": {"color": colour, "dash": dash, "width": 2, "shape": "hv"},
+        "y": counts / max(accounts.sum(), 1),
+        "text": [*ranges, ranges[-1]],
+        "customdata": counts,
         "hovertemplate": "%{y:.1%} %{text} (%{customdata:,})",
-    }
-
-
-def _bars(edges: np.ndarray, accounts: np.ndarray, colour: str) -> dict[str, Any]:
-    ranges = [f"from {low:.6g} to below {high:.6g}" for low, high in pairwise(edges[:-1])]
-    return {
-        "type": "bar",
-        "x": (edges[:-1] + edges[1:]) / 2,
-        "y": accounts / max(accounts.sum(), 1),
-        "width": (edges[1] - edges[0]) * 0.92,
-        "hovertext": [*ranges, f"from {edges[-2]:.6g} up"],
-        "customdata": accounts,
-        "marker": {"color": palette.translucent(colour, 0.6), "line": {"width": 0}},
-        "hovertemplate": "%{y:.1%} %{hovertext} (%{customdata:,})",
     }
 
 

@@ -77,7 +77,7 @@ def distributions(table: IndicatorTable, names: Iterable[str], sides: Sides) -> 
         for side, own in zip(("suspects", "others"), values, strict=True):
             place = np.minimum((own - first) / width + _SLACK, bins - 1).astype(np.intp)
             parts[side].append(np.bincount(place, minlength=bins))
-    return pd.DataFrame({name: np.concatenate(arrays or [[]]) for name, arrays in parts.items()})
+    return pd.DataFrame({name: np.concatenate(arrays) for name, arrays in parts.items()})
 
 
 def _bins(sides: list[np.ndarray]) -> tuple[float, float, int]:

@@ -4,9 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from spamviz.collusion.groups import TooManyGroupsError
+from spamviz.errors import InputError
 from spamviz.study import Step, Study
 
 FAMILIES = {"LI": "Language", "IBI": "Own behaviour", "CBI": "Group behaviour"}
+
+
+class TooMuchWorkError(InputError):
+    """A step that several indicators share is past its limit, so they are all absent."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +43,10 @@ class Indicator:
         needs = ("reviewer", "product") if self.family == "CBI" else ("reviewer",)
         if reason := study.dump.lacks(*dict.fromkeys(needs + self.needs)):
             return Absent(reason)
-        return study.get(self.compute)
+        try:
+            return study.get(self.compute)
+        except (TooManyGroupsError, TooMuchWorkError) as error:
+            return Absent(str(error)[0].lower() + str(error)[1:].rstrip("."))
 
 
 def indicator(

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from spamviz import progress
-from spamviz.collusion.groups import TooManyGroupsError, groups
+from spamviz.collusion.groups import groups
 from spamviz.dumps.dump import Dump
 from spamviz.dumps.labelling import read_labels
 from spamviz.dumps.labels import BENIGN_BELOW, FAKE_ABOVE
@@ -102,10 +102,7 @@ def _table_of(measured: dict[str, Any], reviewer_count: int) -> IndicatorTable:
 def _for_reviewers(declared: Indicator) -> Step[Any]:
     @step(declared.compute)
     def measured(study: Study) -> Any:
-        try:
-            value = declared.measure(study)
-        except TooManyGroupsError as error:
-            return Absent(str(error)[0].lower() + str(error)[1:].rstrip("."))
+        value = declared.measure(study)
         if not isinstance(value, np.ndarray):
             return value
         if declared.family == "CBI":

@@ -7,6 +7,7 @@ import streamlit as st
 from spamviz.dumps.dump import Dump
 from spamviz.evaluation.distributions import Sides, accounts_between, single_indicators
 from spamviz.indicators.catalogue import INDICATORS
+from spamviz.indicators.indicator import FAMILIES
 from spamviz.indicators.table import IndicatorTable
 from spamviz.ui import downloads, links, text
 
@@ -15,25 +16,24 @@ LISTED = 200
 Range = tuple[str, float, float]
 
 
-def select_range(name: str, low: float | None, high: float | None) -> None:
-    """For a callback: the controls' values can only be set before they are drawn."""
-    low, high = (None if end is None or np.isinf(end) else float(f"{end:.10g}") for end in (low, high))
-    st.session_state.update(indicator=name, at_least=low, below=high)
-
-
 def select_drawn(key: str, bins: pd.DataFrame) -> None:
-    """Take the bins under a box or a click on `charts.indicators.histograms`."""
-    selection = st.session_state[key].selection
-    if selection.box:
-        panel, ends = int(selection.box[0]["xref"][1:] or 1) - 1, selection.box[0]["x"]
-    elif selection.points:
-        panel, ends = selection.points[0]["curve_number"] // 2, [selection.points[0]["x"]]
-    else:
+    """Take the bins under a box drawn on `charts.indicators.histograms`."""
+    boxes = st.session_state[key].selection.box
+    if not boxes:
         return
+    panel, ends = int(boxes[0]["xref"][1:] or 1) - 1, boxes[0]["x"]
     name = bins["indicator"].unique()[panel]
     own = bins[bins["indicator"] == name]
-    first, last = (np.searchsorted(own["low"], sorted(ends), "right") - 1).clip(0)[[0, -1]]
-    select_range(name, own["low"].iloc[first], own["high"].iloc[last])
+    first, last = (np.searchsorted(own["low"], sorted(ends), "right") - 1).clip(0)
+    low, high = (float(f"{end:.10g}") for end in (own["low"].iloc[first], own["high"].iloc[last]))
+    st.session_state.update(indicator=str(name), at_least=low, below=None if np.isinf(high) else high)
+
+
+def _show_chosen() -> None:
+    """A new indicator starts with no range, and with its histogram in view."""
+    st.session_state.update(at_least=None, below=None)
+    if name := st.session_state["indicator"]:
+        st.session_state["family"] = FAMILIES[INDICATORS[name].family]
 
 
 def range_controls(table: IndicatorTable) -> Range | None:
@@ -45,7 +45,7 @@ def range_controls(table: IndicatorTable) -> Range | None:
         lambda name: f"{INDICATORS[name].title} ({name})",
         key="indicator",
         placeholder="Drag across a histogram, or choose here",
-        on_change=lambda: st.session_state.update(at_least=None, below=None),
+        on_change=_show_chosen,
         bind="query-params",
     )
     low, high = (

@@ -21,6 +21,9 @@ class Comparison:
     def names(self) -> tuple[str, str]:
         return ("Fake", "Genuine") if self.labelled else ("Flagged", "Not flagged")
 
+    def counts(self, sides: Sides) -> list[str]:
+        return [f"{len(side):,} {name.lower()}" for side, name in zip(sides.both, self.names, strict=True)]
+
     @property
     def other_colour(self) -> str:
         return palette.GENUINE if self.labelled else palette.ORDINARY

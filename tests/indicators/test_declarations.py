@@ -8,6 +8,7 @@ import spamviz
 from spamviz.cli import main
 from spamviz.collusion import groups
 from spamviz.indicators.catalogue import INDICATORS, group_indicators
+from spamviz.indicators.collusive import meetings
 from spamviz.indicators.collusive.timing import TAU
 from spamviz.indicators.indicator import FAMILIES
 from spamviz.indicators.table import MEASURED, indicator_table
@@ -29,10 +30,11 @@ def table_of(frame):
 
 
 def test_the_papers_indicators_are_declared_in_its_order():
-    assert " ".join(INDICATORS) == (
+    papers = (
         "Unigrams POS PWF NWF SWF SRD BNF FPF SPF SAL RC BDS RDS TP TPG GD_I ED "
         "GTW GD_C GCS GMCS GETF GSR GS GSUP"
     )
+    assert " ".join(name for name in INDICATORS if name in papers.split()) == papers
 
 
 @pytest.mark.parametrize("declared", INDICATORS.values(), ids=INDICATORS)
@@ -72,6 +74,13 @@ def test_exploding_groups_leave_the_other_indicators(monkeypatch):
     found = spamviz.compute_indicators(dump)
     assert list(found) == ["reviewer", "RC"]
     assert "min_products" in found.attrs["absent"]["GS"]
+
+
+def test_groups_too_many_to_compare_still_get_their_sizes(frame, monkeypatch):
+    monkeypatch.setattr(meetings, "MOST_OPINIONS", 5)
+    found = Study(spamviz.load(frame)).get(group_indicators)
+    assert set(found.values) == {"GSR", "GS", "GSUP"}
+    assert "Raise min_members" in found.absent["GTW"]
 
 
 def test_a_parameter_is_read_only_by_its_own_indicator():

@@ -8,7 +8,11 @@ from spamviz.collusion.groups import groups
 from spamviz.collusion.opinions import opinions
 from spamviz.engine.buckets import Buckets
 from spamviz.indicators.arithmetic import owners, spans
+from spamviz.indicators.indicator import TooMuchWorkError
 from spamviz.study import Study, step
+
+# Members × products, summed over groups. Each takes some 30 bytes while it is worked on.
+MOST_OPINIONS = 50_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,5 +45,10 @@ def crossed(outer: Buckets, inner: Buckets) -> tuple[np.ndarray, np.ndarray, np.
 @step(groups, opinions)
 def meetings(study: Study) -> Meetings:
     found = study.get(groups)
+    if found.members.sizes @ found.products.sizes > MOST_OPINIONS:
+        raise TooMuchWorkError(
+            f"The {len(found):,} groups are too many to compare review by review. Raise min_members or "
+            "min_products."
+        )
     bounds, products, members = crossed(found.products, found.members)
     return Meetings(found.products, bounds, study.get(opinions).find(members, products))

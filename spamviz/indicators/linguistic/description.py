@@ -50,14 +50,14 @@ def _cosines(
         described = codes[starts[description] : starts[description + 1]]
         its_squares = 0.0
         for word in described:
-            its_squares += 2 * in_description[word] + 1
+            its_squares += 2 * int(in_description[word]) + 1
             in_description[word] += 1
         for review in reviews[bounds[description] : bounds[description + 1]]:
             words = review_codes[review_starts[review] : review_starts[review + 1]]
             product = squares = 0
             for word in words:
-                product += in_description[word]
-                squares += 2 * in_review[word] + 1
+                product += int(in_description[word])
+                squares += 2 * int(in_review[word]) + 1
                 in_review[word] += 1
             for word in words:
                 in_review[word] = 0

@@ -118,7 +118,7 @@ def _scan(
             first = last = -1
             running = hashed = 0
             while at < end:
-                point, width = np.int64(utf8[at]), 1
+                point, width = int(np.int64(utf8[at])), 1
                 if point >= 0xF0:
                     point, width = 0, 4
                 elif point >= 0xE0:
