@@ -38,6 +38,10 @@ def choose_product(ids: list[str]) -> None:
 
 def choose_brand(brands: list[str]) -> None:
     st.session_state.update(by="Products", search=brands[st.session_state["show_brand"].row])
+    leave_product()
+
+
+def leave_product() -> None:
     st.query_params.pop("product", None)
 
 
@@ -121,7 +125,9 @@ columns = st.columns([3, 4, 3, 4], vertical_alignment="bottom")
 by = columns[0].segmented_control(
     "List", ["Products", "Brands"], default="Products", required=True, key="by", bind="query-params"
 )
-search = columns[1].text_input("Search", placeholder="Name, id or brand", key="search", bind="query-params")
+search = columns[1].text_input(
+    "Search", placeholder="Name, id or brand", key="search", bind="query-params", on_change=leave_product
+)
 orders = [order for order in ratings.ORDERS if order != "Rating moved" or "rating" in result.run.roles]
 order = columns[2].selectbox("Order", orders, key="product_order", bind="query-params")
 least = widgets.control(LEAST_REVIEWS, columns[3])

@@ -1,3 +1,4 @@
+from datetime import date
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -6,6 +7,8 @@ from playwright.sync_api import expect
 import spamviz
 from spamviz.results.store import save
 from spamviz.simulation.demo import demo_site
+from spamviz.workspace.decisions import Decision, DecisionStore
+from spamviz.workspace.sites import Workspace
 
 
 @pytest.fixture(scope="module")
@@ -59,6 +62,8 @@ def test_a_link_shows_a_products_two_ratings_and_its_checks(demo_server, tab, re
     ratings = f"{product['rating']:.2f} stars, {product['adjusted_rating']:.2f} without flagged reviews"
     expect(tab.get_by_text(ratings)).to_be_visible()
     expect(tab.get_by_text("Failed").first).to_be_visible()
+    tab.get_by_test_id("stDataFrame").hover()
+    expect(tab.get_by_label("Download as CSV")).to_be_hidden()
 
 
 def test_pseudonyms_hide_an_account_on_screen_and_in_a_link_that_another_tab_can_open(
@@ -90,3 +95,23 @@ def test_a_folder_that_score_wrote_opens_without_its_dump(serve, tab, result, tm
         )
     go(tab, "Graph")
     expect(tab.get_by_text("opened without its reviews")).to_be_visible()
+
+
+def test_a_newer_export_says_what_is_new_and_decisions_are_learned_behind_the_last_result(
+    serve, tab, dump, result, tmp_path
+):
+    site = Workspace(tmp_path).site("Shop", create=True)
+    site.add_dump(demo_site().until(date(2025, 5, 1)).load())
+    server = serve(workspace=tmp_path)
+    tab.visit(server.url)
+    assert tab.get_by_text("New since").count() == 0
+    site.add_dump(dump)
+    tab.visit(server.url)
+    expect(tab.get_by_role("link", name="(new)").first).to_be_visible()
+
+    flagged = result.reviewers.query("flagged")["reviewer"]
+    DecisionStore(site.decisions_file).record([Decision("reviewer", flagged.iloc[0], "genuine")], "Tester")
+    tab.goto(server.url)
+    expect(tab.get_by_text("Showing the last result")).to_be_visible()
+    expect(tab.get_by_role("heading", name=headline(result))).to_be_visible()
+    expect(tab.get_by_role("heading", name=f"by {len(flagged) - 1:,} accounts")).to_be_visible()
