@@ -1,4 +1,7 @@
-"""Groups beside PyFIM and the colluder graph beside DuckDB, with the same results."""
+"""Groups beside PyFIM and the colluder graph beside DuckDB, with the same results.
+
+Our calls are timed on copies of a dump, which have none of its cached arrays, so each run pays for all.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -71,9 +74,9 @@ def graph_row(dump: Dump) -> Row:
 def lopsided_rows(dump: Dump) -> Iterator[Row]:
     """The extra reviews come from the site's own accounts and go to its own products."""
     rng = np.random.default_rng(SEED)
-    plain = pd.DataFrame({"reviewer": dump.reviewer, "product": dump.product, "rating": 5}).query(
-        "reviewer >= 0"
-    )
+    plain = pd.DataFrame(
+        {"reviewer": dump.evidence.reviewer, "product": dump.evidence.product, "rating": 5}
+    ).query("reviewer >= 0")
     fans = rng.choice(dump.reviewer_count, 200_000, replace=False)
     rounds = rng.choice(dump.product_count, 30_000, replace=False)
     extras = {
@@ -89,7 +92,6 @@ def lopsided_rows(dump: Dump) -> Iterator[Row]:
 
 
 def _groups_time(dump: Dump) -> float:
-    # A copy of a dump has none of its cached arrays, so each run pays for everything.
     return timed(lambda: spamviz.find_groups(replace(dump)), repeats=7)[0]
 
 

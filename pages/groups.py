@@ -5,8 +5,8 @@ import streamlit as st
 from spamviz.charts.bipartite import bipartite
 from spamviz.collusion.groups import MIN_MEMBERS, MIN_PRODUCTS, TooManyGroupsError
 from spamviz.collusion.overlap import overlap_of
-from spamviz.ui import account_search, downloads, jobs, links, session, text, widgets
-from spamviz.ui.group_list import ORDERS, group_list, show_table
+from spamviz.ui import account_search, downloads, links, session, text, widgets
+from spamviz.ui.group_list import ORDERS, listed_at, show_table
 from spamviz.ui.suspects import suspects_of
 
 st.title("Groups")
@@ -44,18 +44,13 @@ if st.session_state.setdefault("groups_numbered_at", min_products) != min_produc
     st.session_state["groups_numbered_at"] = min_products
     forget_group()
 
-study, suspects = view.study(min_products=min_products), suspects_of(view)
-key = ("group list", min_products, suspects.version)
+suspects = suspects_of(view)
 try:
-    listed = jobs.latest(
-        "groups", key, lambda: view.recall(key, lambda: group_list(study, suspects)), "Measuring groups",
-        wait=True, where=view.notices,
-    ).value  # fmt: skip
+    listed = listed_at(view, suspects, min_products)
 except TooManyGroupsError as refusal:
     st.warning(text.plain(refusal), icon=":material/warning:")
     links.page("groups", f"Use {refusal.workable:,} products", min_products=refusal.workable)
     st.stop()
-assert listed
 rows = listed.chosen(min_members, account, order)
 
 summary = st.container(horizontal=True, vertical_alignment="center")

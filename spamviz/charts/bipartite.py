@@ -169,7 +169,7 @@ def _nodes(
         hoverinfo="text",
     )
     yield _scatter(
-        x=[1.06 if across else -0.06] * len(nodes),
+        x=[1.07 if across else -0.07] * len(nodes),
         y=heights.tolist(),
         mode="text",
         text=[

@@ -34,6 +34,7 @@ def account_network(
         )
     for caption in [] if captions is None else captions.itertuples():
         network.add_node(caption.id, caption.text, shape="text", x=round(caption.x), y=round(caption.y))
+    widest = min(3, 60 / len(accounts)) if labelled else 1.2  # or a crowd's links merge into a blot
     ends = (links.source.tolist(), links.target.tolist())
     for source, target, common, weight in zip(
         *ends, links.common.tolist(), links.weight.tolist(), strict=True
@@ -43,7 +44,7 @@ def account_network(
             target,
             id=f"{min(source, target)}-{max(source, target)}",
             arrows="",
-            width=round(0.5 + (3 if labelled else 1.5) * weight, 1),
+            width=round(0.5 + widest * weight, 1),
             title=f"Met on {common:,} product{'s' * (common != 1)}; weight {weight:.2f}",
         )
     return network

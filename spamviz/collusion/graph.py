@@ -123,6 +123,7 @@ def colluder_graph(dump: Dump, **settings: Any) -> pd.DataFrame:
     import pandas as pd
 
     columns: dict[str, Any] = Study(dump, check_settings(settings, graph.parameters)).get(graph).columns
+    # The usual constructor takes nearly as long as the graph to check that the ids are distinct.
     ids = pd.CategoricalDtype._from_fastpath(pd.Index(dump.reviewer_ids.to_pandas()), ordered=False)
     for end in ("source", "target"):
         columns[end] = pd.Categorical.from_codes(columns[end], dtype=ids, validate=False)

@@ -1,6 +1,6 @@
 """What each account thinks of each product: its mean rating and its first day there."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -45,7 +45,9 @@ class Opinions:
 
 @step()
 def opinions(study: Study) -> Opinions:
-    dump = study.dump.evidence
+    # The same rows as `study.dump.evidence`, which takes longer to copy the text than this step takes.
+    numbers = study.dump.reviews.select(["reviewer", "product", "rating", "date", "echo"])
+    dump = replace(study.dump, reviews=numbers).evidence
     return Opinions(
         *_merge_repeats(*_columns(dump), dump.reviewer_count), dump.reviewer_count, dump.product_count
     )

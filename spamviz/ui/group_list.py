@@ -14,8 +14,9 @@ from spamviz.collusion.overlap import count_among
 from spamviz.dumps.labels import FAKE
 from spamviz.indicators.catalogue import INDICATORS, group_indicators, indicators_in
 from spamviz.study import Study
-from spamviz.ui import text
+from spamviz.ui import jobs, text
 from spamviz.ui.suspects import Suspects
+from spamviz.ui.view import View
 
 SHOWN = 200
 ORDERS = {"mean": "Mean of the indicators", "members": "Accounts", "products": "Products"} | {
@@ -52,7 +53,27 @@ class GroupList:
         return table
 
 
-def group_list(study: Study, suspects: Suspects) -> GroupList:
+def listed_at(view: View, suspects: Suspects, min_products: int) -> GroupList:
+    """The list, or while it is being made, the last one."""
+    study = view.study()
+
+    def measure(value: int) -> GroupList:
+        chosen = study.with_settings(min_products=value)
+        return view.recall(("group list", value, suspects.version), lambda: _group_list(chosen, suspects))
+
+    key = (view.identity, min_products, suspects.version)
+    outcome = jobs.latest(
+        "groups", key, partial(measure, min_products), "Measuring groups", wait=True, where=view.notices
+    )
+    if outcome.fresh and st.session_state.get("groups_prepared") != key:
+        # The slider's next stop is then ready before it gets there.
+        st.session_state["groups_prepared"] = key
+        jobs.Job(key, partial(measure, min_products + 1), "Measuring groups", delay=0.2)
+    assert outcome.value
+    return outcome.value
+
+
+def _group_list(study: Study, suspects: Suspects) -> GroupList:
     found, measured = study.get(groups), study.get(group_indicators)
     rows = {
         "group": np.arange(1, len(found) + 1),

@@ -110,7 +110,7 @@ def test_the_graph_holds_still_under_a_slider_and_leads_to_a_case(server, tab):
 def test_the_graph_is_searched_exported_and_shown_under_pseudonyms(server, tab):
     tab.visit(f"{server.url}/graph?site=ring&show=Choose+a+window")
     expect(tab.get_by_text("A window of 20 days keeps half")).to_be_visible()
-    for typed, shown in (("once", "This account is in no group"), ("AN", "Community 2: 2 accounts")):
+    for typed, shown in (("once", "This account is in no group"), ("ANN", "Community 2: 2 accounts")):
         tab.get_by_label("Find an account").fill(typed)
         tab.keyboard.press("Enter")
         expect(tab.get_by_text(shown)).to_be_visible()

@@ -110,6 +110,16 @@ def test_an_opinion_is_found_by_its_account_and_product():
     assert (held.rating[found], held.day[found], missing) == (3, (START - pd.Timestamp(0)).days, -1)
 
 
+def test_opinions_point_at_the_rows_of_the_evidence_in_a_dump_with_variants():
+    dump = spamviz.simulate(reviews=6_000, seed=1).load()
+    held, evidence = Study(dump).get(opinions), dump.evidence
+    assert len(evidence) < len(dump)
+    named = held.of_review >= 0
+    for name in ("reviewer", "product"):
+        assert (getattr(held, name)[held.of_review[named]] == getattr(evidence, name)[named]).all()
+    assert (evidence.day[held.review] == held.day).all()
+
+
 @pytest.mark.parametrize("limit", ["MOST_LINKS", "MOST_MEETINGS"])
 def test_a_graph_too_large_to_hold_is_refused_with_settings_that_help(limit, monkeypatch):
     monkeypatch.setattr(graph_module, limit, 1_000)
