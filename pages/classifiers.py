@@ -3,10 +3,10 @@
 import streamlit as st
 
 from spamviz.evaluation.compare import SPLIT, compare
-from spamviz.ui import downloads, session
+from spamviz.ui import session
 from spamviz.ui.classifiers import figures, studies
 from spamviz.ui.classifiers.applying import show_applied
-from spamviz.ui.classifiers.bench import choose, show_notes
+from spamviz.ui.classifiers.bench import choose
 from spamviz.ui.classifiers.confusion import show_confusion
 
 st.title("Compare methods")
@@ -29,27 +29,8 @@ comparison = bench.latest(
 if comparison is None:
     st.stop()
 
-head, foot = st.container(), st.container(horizontal=True, vertical_alignment="top")
-show_notes(
-    [
-        f"Mean ± standard error over {comparison.splits} splits, on {comparison.tested:,} accounts whose "
-        "labels the methods were not shown.",
-        *comparison.notes,
-    ],
-    foot,
-)
-of_reviews = comparison.reviews is not None and foot.toggle(
-    "By review",
-    key="by_review",
-    bind="query-params",
-    help="Count the labelled reviews instead of the accounts.",
-)
-downloads.table(lambda: comparison.table(bench.threshold), "methods", "Download the table", foot)
-level = comparison.reviews if of_reviews and comparison.reviews else comparison.accounts
-summary = level.summary(bench.threshold)
-with head:
-    figures.show_summary(summary, of_reviews)
-
+level, summary = figures.show_summary(bench, comparison)
+of_reviews = level is comparison.reviews
 parts = {
     "Curves": lambda: figures.show_curves(level, summary),
     "Hits and mistakes": lambda: show_confusion(bench, level, of_reviews, bench.study.value(SPLIT) == "bfs"),

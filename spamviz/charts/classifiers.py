@@ -18,6 +18,8 @@ LAYOUT = {
     "legend": {"orientation": "h", "y": 1.02, "yanchor": "bottom"},
 }
 SHARE = {"range": [-0.02, 1.02], "tickformat": ".0%"}
+# The second blue and the second yellow come last, away from the methods that are shown first.
+COLOURS = [palette.CATEGORIES[place] for place in (0, 1, 2, 3, 6, 7, 4, 5)]
 CHANCE = {"type": "line", "line": {"color": palette.ORDINARY, "dash": "dot", "width": 1}}
 
 
@@ -114,7 +116,7 @@ def similarities(table: pd.DataFrame) -> go.Figure:
     ]
     axes = {
         "xaxis": {"title": "Similarity of two accounts"},
-        "yaxis": SHARE | {"title": "Pairs at or below it"},
+        "yaxis": {"title": "Pairs above it", "type": "log", "dtick": 1, "tickformat": ".2~p"},
     }
     return go.Figure(traces, LAYOUT | axes | {"showlegend": True})
 
@@ -126,9 +128,10 @@ def neighbour_counts(table: pd.DataFrame, k: int) -> go.Figure:
     trace = {"type": "scatter", "mode": "lines", "x": x, "y": table["share"], "line": line,
              "text": table["neighbours"],
              "hovertemplate": "%{y:.1%} have at most %{text}<extra></extra>"}  # fmt: skip
+    ticks = [digit * 10**power for power in range(6) for digit in (1, 3)]
     marker = CHANCE | {"x0": k, "x1": k, "yref": "paper", "y0": 0, "y1": 1}
     axes = {
-        "xaxis": {"title": "Labelled neighbours (the dotted line is k)", "type": "log", "dtick": 1},
+        "xaxis": {"title": "Labelled neighbours (the dotted line is k)", "type": "log", "tickvals": ticks},
         "yaxis": SHARE | {"title": "Accounts with at most so many"},
     }
     return go.Figure([trace], LAYOUT | axes | {"shapes": [marker]})
@@ -136,11 +139,11 @@ def neighbour_counts(table: pd.DataFrame, k: int) -> go.Figure:
 
 def _colour(method: str) -> str:
     """A method keeps its colour whichever others are shown."""
-    return palette.CATEGORIES[list(METHODS).index(method) % len(palette.CATEGORIES)]
+    return COLOURS[list(METHODS).index(method) % len(COLOURS)]
 
 
 def _repeats(method: str) -> bool:
-    return list(METHODS).index(method) >= len(palette.CATEGORIES)
+    return list(METHODS).index(method) >= len(COLOURS)
 
 
 def _stroke(method: str) -> dict[str, Any]:

@@ -18,7 +18,7 @@ _BINS = 200
 
 @dataclass(frozen=True)
 class Neighbourhoods:
-    similarities: pd.DataFrame  # pair, similarity, share: the cumulative share among pairs above 0
+    similarities: pd.DataFrame  # pair, similarity, share: of all such pairs, those above that similarity
     neighbours: pd.DataFrame  # neighbours, share: the cumulative share of the groups' labelled members
     notes: tuple[str, ...]
 
@@ -41,12 +41,14 @@ def neighbourhoods(study: Study) -> Neighbourhoods:
         histogram += np.bincount(pair * _BINS + place, minlength=histogram.size).reshape(histogram.shape)
         counts = np.concatenate([counts, sizes])
 
-    totals = histogram.sum(axis=1, keepdims=True)
+    asked_of, members_of = (np.bincount(is_fake[part], minlength=2) for part in (asked, members))
+    possible = np.convolve(asked_of, members_of) - [asked_of[0], 0, asked_of[1]]  # nobody pairs with itself
+    above = histogram[:, ::-1].cumsum(axis=1)[:, ::-1]
     similarities = pd.DataFrame(
         {
             "pair": np.repeat(PAIRS, _BINS),
-            "similarity": np.tile(np.arange(1, _BINS + 1) / _BINS, len(PAIRS)),
-            "share": (histogram.cumsum(axis=1) / np.where(totals, totals, np.nan)).ravel(),
+            "similarity": np.tile(np.arange(_BINS) / _BINS, len(PAIRS)),
+            "share": (above / np.maximum(possible, 1)[:, None]).ravel(),
         }
     )
     marks = np.unique(np.quantile(counts, np.linspace(0, 1, _BINS), method="nearest"))
@@ -60,4 +62,4 @@ def neighbourhoods(study: Study) -> Neighbourhoods:
     ]
     if len(asked) < len(members):
         notes.append(f"The figures come from the neighbours of a sample of {len(asked):,} of them.")
-    return Neighbourhoods(similarities.dropna(), neighbours, tuple(notes))
+    return Neighbourhoods(similarities[similarities["share"] > 0], neighbours, tuple(notes))

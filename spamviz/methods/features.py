@@ -90,11 +90,11 @@ def features_of(study: Study) -> Features:
 def training_sample(study: Study, most: int, keep_rare: bool) -> np.ndarray:
     """The labelled accounts in a seeded order; if there are over `most`, that many of them.
 
-    The sample has the labels' class shares, unless `keep_rare` gives the rarer class up to half of it.
+    The sample has the labels' class shares, unless `keep_rare` gives the rarer class at least a fifth of it.
     """
     order, labels = study.get(_content_order), study.get(account_labels)
     rare, usual = sorted((order[labels[order] == label] for label in (FAKE, GENUINE)), key=len)
-    places = most // 2 if keep_rare else -(-most * len(rare) // (len(rare) + len(usual)))
+    places = max(-(-most * len(rare) // (len(rare) + len(usual))), most // 5 if keep_rare else 0)
     random = np.random.default_rng(0)
     rare = random.permutation(rare)[:places]
     return random.permutation(np.concatenate([rare, random.permutation(usual)[: most - len(rare)]]))

@@ -7,27 +7,40 @@ import numpy as np
 from spamviz.errors import InputError
 from spamviz.methods.learner import learner, model_step
 
-_BLOCK = 2_000_000  # kernel values held at once
+_BLOCK = 500_000  # kernel values held at once, few enough for the processor's cache
 
 
 def _build(labels: np.ndarray) -> Any:
     from sklearn.calibration import CalibratedClassifierCV
-    from sklearn.metrics.pairwise import rbf_kernel
     from sklearn.svm import SVC
 
     class BlockwiseSVC(SVC):
         """libsvm scores one row at a time; matrix products give the same margins many times faster."""
 
         def decision_function(self, X: np.ndarray) -> np.ndarray:
-            support, weights = self.support_vectors_, self.dual_coef_[0]
-            blocks = np.array_split(X, min(len(X), 1 + len(X) * len(support) // _BLOCK))
-            margins = [rbf_kernel(block, support, self._gamma) @ weights for block in blocks]
-            return np.concatenate(margins) + self.intercept_[0]
+            return (
+                _kernel_sums(X, self.support_vectors_, self.dual_coef_[0], self._gamma) + self.intercept_[0]
+            )
 
     fewest = int(np.bincount(labels).min())
     if fewest < 2:
         raise InputError("An SVM needs at least 2 labelled accounts of each class to learn from. Label more.")
-    return CalibratedClassifierCV(BlockwiseSVC(), cv=min(5, fewest), ensemble=False)
+    # Unweighted, rare fakes among lookalikes give a flat margin that ranks at random. The calibration
+    # is unweighted, so the scores still follow the base rate.
+    return CalibratedClassifierCV(BlockwiseSVC(class_weight="balanced"), cv=min(5, fewest), ensemble=False)
+
+
+def _kernel_sums(rows: np.ndarray, support: np.ndarray, weights: np.ndarray, gamma: float) -> np.ndarray:
+    """Σ weight × exp(−gamma × |row − support|²), with the whole exponent from one float32 product."""
+    left = np.column_stack([rows, np.einsum("ij,ij->i", rows, rows), np.ones(len(rows), np.float32)])
+    right = gamma * np.column_stack([2 * support, -np.ones(len(support)), -(support**2).sum(axis=1)])
+    left, right, weights = (part.astype(np.float32, copy=False) for part in (left, right.T, weights))
+    sums = []
+    for block in np.array_split(left, 1 + len(rows) * len(support) // _BLOCK):
+        exponents = block @ right
+        np.clip(exponents, -60, 0, out=exponents)  # below it lie denormal numbers, which are slow
+        sums.append(np.exp(exponents, out=exponents) @ weights)
+    return np.concatenate(sums).astype(float)
 
 
 # Fitting is quadratic in the labels, hence the small sample.

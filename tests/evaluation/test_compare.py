@@ -134,7 +134,8 @@ def test_neighbourhoods_count_the_similar_pairs():
     found = study.get(neighbourhoods)
     both_fake = pairs[[u[0] == v[0] == "f" for u, v in pairs.index]]
     curve = found.similarities.query("pair == 'Both fake'").set_index("similarity")["share"]
-    assert curve[0.885] == pytest.approx((both_fake < 0.885).mean())
+    assert curve[0.605] == pytest.approx((both_fake > 0.605).sum() / (60 * 59))
+    assert curve[0] == pytest.approx(len(both_fake) / (60 * 59))
     assert found.neighbours["neighbours"].max() == pairs.groupby(level=0).size().max()
 
 

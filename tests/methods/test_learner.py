@@ -15,7 +15,7 @@ def test_the_svm_is_scikit_learns():
     study = study_of(*ring_site())
     sample, features = training_sample(study, 5_000, True), features_of(study)
     scale = Scale.of(features.rows(sample))
-    peer = CalibratedClassifierCV(SVC(), ensemble=False)
+    peer = CalibratedClassifierCV(SVC(class_weight="balanced"), ensemble=False)
     peer.fit(scale(features.rows(sample)), study.labels.reviewers[sample])
     expected = peer.predict_proba(scale(features.rows(np.arange(study.dump.reviewer_count))))[:, 1]
     np.testing.assert_allclose(study.get(svm.METHOD.predict).scores, expected, atol=1e-4)

@@ -99,7 +99,7 @@ def _show_account(found: Suspects, account: pd.Series) -> None:
             "label": "Its label",
             "score": st.column_config.NumberColumn("Its score", format="%.2f"),
             "similarity": st.column_config.NumberColumn(
-                "Tie",
+                "Similarity",
                 format="%.3f",
                 help="How alike their groups are, or the weight of their link. "
                 "Empty for a voter that was chosen by its indicators.",

@@ -59,7 +59,11 @@ def choose(view: View) -> Bench:
     methods = tuple(method for name, method in METHODS.items() if name in names)
     settings: dict[str, Any] = {}
     for parameter, column in zip(LEADING, st.columns([3, 2, 2, 3, 3], gap="medium"), strict=True):
-        settings[parameter.name] = widgets.control(parameter, column)
+        if parameter is WINDOW and (reason := view.require().lacks("date")):
+            column.caption(f"No window to move: {reason}.")
+            settings[WINDOW.name] = WINDOW.default
+        else:
+            settings[parameter.name] = widgets.control(parameter, column)
     # The parts that study KNN+ and the collective method show whichever methods are chosen.
     read = parameters_of([METHODS["knn-plus"], METHODS["collective"], *methods], settings[SPLIT.name])
     columns = st.expander("More settings").columns(4, gap="medium")

@@ -8,11 +8,11 @@ import streamlit as st
 
 from spamviz.charts import classifiers as charts
 from spamviz.evaluation.census import census
-from spamviz.evaluation.compare import Level
+from spamviz.evaluation.compare import Comparison, Level
 from spamviz.evaluation.metrics import MEANINGS, METRICS, with_errors
 from spamviz.methods.catalogue import METHODS
 from spamviz.ui import downloads, widgets
-from spamviz.ui.classifiers.bench import Bench
+from spamviz.ui.classifiers.bench import Bench, show_notes
 
 SPAMTRACER_FIVE = ["spamtracer", "svm", "naive-bayes", "adaboost", "mlp"]
 TITLES = {name: method.title for name, method in METHODS.items()}
@@ -28,13 +28,14 @@ def show_metrics(cells: pd.DataFrame, key: str, more: Mapping[str, Any] | None =
         cells.assign(method=cells["method"].map(TITLES)),
         hide_index=True,
         height="content",
+        row_height=30,
         placeholder="",
         column_config={"method": "Method", **config, **(more or {})},
         key=key,
     )
 
 
-def show_summary(summary: pd.DataFrame, of_reviews: bool) -> None:
+def _verdict(summary: pd.DataFrame, of_reviews: bool) -> str:
     best = summary.loc[summary["f1"].idxmax()]
     cases = "reviews" if of_reviews else "accounts"
     verdict = (
@@ -44,8 +45,32 @@ def show_summary(summary: pd.DataFrame, of_reviews: bool) -> None:
         if best["f1"]
         else f"No method catches a fake {cases[:-1]} at this threshold. Lower it, or compare them by AUC."
     )
-    st.markdown(f"{verdict} Of the {cases} tested, {best['base_rate']:.1%} are fake.")
+    return f"{verdict} Of the {cases} tested, {best['base_rate']:.1%} are fake."
+
+
+def show_summary(bench: Bench, comparison: Comparison) -> tuple[Level, pd.DataFrame]:
+    """The answer and the table. Gives the accounts or the reviews, as the user chose, and their figures."""
+    row = st.container(horizontal=True, vertical_alignment="center")
+    answer, level = row.container(), comparison.accounts
+    meaning = "Count the labelled reviews instead of the accounts."
+    if comparison.reviews and row.toggle("By review", key="by_review", bind="query-params", help=meaning):
+        level = comparison.reviews
+    downloads.table(lambda: comparison.table(bench.threshold), "methods", "Download the table", row)
+    summary = level.summary(bench.threshold)
+    answer.markdown(_verdict(summary, level is comparison.reviews))
     show_metrics(with_errors(summary).drop(columns="base_rate"), "metrics")
+    notes = [
+        f"Mean ± standard error over {comparison.splits} splits, on {comparison.tested:,} accounts whose "
+        "labels the methods were not shown.",
+        *comparison.notes,
+    ]
+    notes += [
+        f"{TITLES[name]} flags by evidence with so few labels, so the threshold does not move it."
+        for name, answers in level.answers.items()
+        if answers.flagged is not None
+    ]
+    show_notes(notes)
+    return level, summary
 
 
 def show_curves(level: Level, summary: pd.DataFrame) -> None:

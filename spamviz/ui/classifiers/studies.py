@@ -58,7 +58,8 @@ def show_neighbours(bench: Bench) -> None:
         if found:
             left, right = st.columns(2, gap="large")
             left.subheader(
-                "Are fakes alike?", help="Xu's Figure 6, over the pairs with a similarity above 0."
+                "Are fakes alike?",
+                help="Xu's Figure 6. KNN+ does well where mixed pairs lie far below the others.",
             )
             _draw(charts.similarities(found.similarities), "similarities", left)
             right.subheader("Are there enough voters?", help="Xu's Figure 7.")
