@@ -14,6 +14,7 @@ TEXT, PURCHASE, AGE, DEVICE = "Length of text", "Verified purchase", "Account ag
 COMPANY = "Company it keeps"
 HINTS = (COMPANY, HISTORY, RATINGS, CROWD, TEXT, PURCHASE, AGE, DEVICE)
 
+_USUAL_SIDE = 0.7
 _EXTREME = np.array([0, 1.3, 0.45, 0, 0, 0.65], np.float32)
 
 
@@ -68,25 +69,37 @@ def sum_up_accounts(rows: pa.Table, ties: pa.Table, roles: Collection[str]) -> t
     total = sum(hints.values(), np.zeros(len(codes), np.float32))
     accounts = rows.select(["reviewer", "named", "size", "life"]).take(example[used])
     strength = fetched(accounts, "reviewer", ties, "ties", 0.0)
-    taking_sides = np.abs(mean(lean_of(stars)))[used] if "rating" in roles else 0.5
-    closeness = np.log1p(strength / size[example[used]]) * np.exp(4 * (taking_sides - 1))
+    one_sided = np.abs(mean(lean_of(stars)))[used] if "rating" in roles else np.full(len(used), _USUAL_SIDE)
+    closeness = np.log1p(strength / size[example[used]]) * np.exp(6 * (one_sided - 1))
     accounts = with_columns(
         accounts,
         written=written[used],
         ties=strength,
         closeness=closeness,
+        one_sided=one_sided,
         **{name: mean(values)[used] for name, values in hints.items()},
     )
     return accounts, with_columns(rows, hint=(total - mean(total)[codes]).astype(np.float32))
 
 
+def involvement(accounts: pa.Table) -> np.ndarray:
+    """How far an account answers for those on its products. With one product, it is among them by chance."""
+    return np.clip((accounts["size"].to_numpy() - 1) / 2, 0, 1)
+
+
 def closeness_of(accounts: pa.Table) -> pa.Table:
-    return pa.table(
-        {"reviewer": accounts["reviewer"], "values": stack(accounts["closeness"].to_numpy()[:, None])}
-    )
+    closeness, one_sided = arrays(accounts, "closeness", "one_sided")
+    values = np.column_stack([closeness, one_sided - _USUAL_SIDE])
+    return pa.table({"reviewer": accounts["reviewer"], "values": stack(values)})
 
 
 def add_company(accounts: pa.Table, near: pa.Table, far: pa.Table) -> pa.Table:
-    """Stage, by reviewer: the hint from how close-knit the account and those on its products are."""
-    around = values_for(accounts, near)[:, 0] + values_for(accounts, far)[:, 0]
-    return with_columns(accounts, **{COMPANY: 2.5 * np.log1p(4 * around + accounts["closeness"].to_numpy())})
+    """Stage, by reviewer: the hint from how close-knit and one-sided the accounts on its products are."""
+    closeness, one_sided = ((values_for(accounts, near) + values_for(accounts, far)) / 2).T
+    company = (
+        3
+        * involvement(accounts)
+        * np.log1p(30 * np.maximum(closeness, 0))
+        * np.clip(one_sided + _USUAL_SIDE, 0, 1) ** 8
+    )
+    return with_columns(accounts, **{COMPANY: company})

@@ -5,6 +5,7 @@ its penalty keeps it near the label-free one until the labels say otherwise. Wit
 trees join it. Accounts fall into folds, and none is judged by anything that saw its own fold's labels.
 """
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +14,7 @@ import pyarrow as pa
 from scipy.special import expit
 
 from spamviz import progress
-from spamviz.campaigns.hints import HINTS
+from spamviz.campaigns.hints import HINTS, involvement
 from spamviz.campaigns.observations import lean_of
 from spamviz.campaigns.spreading import spread, values_for
 from spamviz.campaigns.weighing import EVIDENCE, LABELLED_COMPANY, LEARNED, log_odds
@@ -25,7 +26,7 @@ from spamviz.engine.stages import Engine, Rows
 ENOUGH_OF_EACH = 30  # in a labels file, for the score to be a probability
 FOLDS = 5
 _TREES_FROM, _MOST_LEARNED_FROM = 600, 60_000
-_PENALTY = 25.0
+_PENALTY = 10.0
 _SPREAD = 6  # the first so many traits are also averaged over the accounts nearby
 
 
@@ -62,16 +63,30 @@ def _traits(rows: pa.Table, accounts: pa.Table) -> pa.Table:
 
 
 def _leading(traits: pa.Table) -> pa.Table:
-    return pa.table({"reviewer": traits["reviewer"], "values": stack(unstack(traits["values"])[:, :_SPREAD])})
+    """With a column of ones, which tells how much of an account's products has other accounts at all."""
+    values = np.column_stack([unstack(traits["values"])[:, :_SPREAD], np.ones(traits.num_rows, np.float32)])
+    return pa.table({"reviewer": traits["reviewer"], "values": stack(values)})
 
 
 def _features(accounts: pa.Table, traits: pa.Table, near: pa.Table, far: pa.Table) -> pa.Table:
-    parts = [
-        accounts[name].to_numpy() for name in (*HINTS, *EVIDENCE.values()) if name in accounts.column_names
+    own = values_for(accounts, traits)
+    columns = [
+        own,
+        *(
+            accounts[name].to_numpy()
+            for name in (*HINTS, *EVIDENCE.values())
+            if name in accounts.column_names
+        ),
     ]
-    features = np.column_stack([*parts, *(values_for(accounts, values) for values in (traits, near, far))])
+    for values in (values_for(accounts, near), values_for(accounts, far)):
+        reached = values[:, -1:]
+        means = np.maximum(values[:, :-1] + 0.02 * own[:, :_SPREAD], 0) / (reached + 0.02)
+        # Near unanimity, each further step counts for more.
+        columns += [means, reached, np.log(means[:, 0] + 0.05), -np.log(1.02 - np.minimum(means[:, 1:3], 1))]
     fold = fetched(accounts, "reviewer", traits, "fold", 0)
-    return with_columns(accounts, features=stack(np.round(features, 5).astype(np.float32)), fold=fold)
+    return with_columns(
+        accounts, features=stack(np.round(np.column_stack(columns), 5).astype(np.float32)), fold=fold
+    )
 
 
 @dataclass(frozen=True)
@@ -84,10 +99,19 @@ class _Model:
     trees: Any = None
 
     def log_odds(self, features: np.ndarray, start: np.ndarray) -> np.ndarray:
-        linear = start + (np.column_stack([start, features]) - self.centre) @ self.weights + self.intercept
+        inputs = np.column_stack([start, features])
+        linear = start + np.einsum("af,f->a", inputs - self.centre, self.weights) + self.intercept
         if self.trees is None:
             return linear
-        return (linear + self.trees.decision_function(np.column_stack([start, features]))) / 2
+        with _one_thread():
+            return (linear + self.trees.decision_function(inputs)) / 2
+
+
+def _one_thread() -> AbstractContextManager[Any]:
+    """The libraries' own threads spin while they wait, which is ruinous when the cores are shared."""
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(1)
 
 
 def is_sample(labels: Known | None) -> bool:
@@ -126,20 +150,37 @@ def learn(engine: Engine, rows: Rows, accounts: Rows, file: Known | None, decisi
     order = np.lexsort((label, *features.T))
     features, start, fold, label = features[order], start[order], fold[order], label[order]
 
-    models = []
-    held_out = np.zeros(len(label))
-    for number in range(FOLDS):
+    moments = unstack(engine.gather(engine.run(_moments, accounts))["sums"]).reshape(
+        -1, 3, features.shape[1] + 1
+    )
+    count, total, squares = moments.sum(axis=0)
+    centre = np.round(total / count, 6)
+    scale = np.round(np.sqrt(np.maximum(squares / count - centre**2, 0)) + 0.05, 6)
+
+    # A model without each fold, for that fold's labelled accounts, and one on all for everybody else.
+    models, held_out = [], np.zeros(len(label))
+    for number in range(FOLDS + 1):
         progress.report("Learning from labels", number / FOLDS)
         own = fold == number
-        models.append(_fit(features[~own], start[~own], label[~own], level=sample is not None))
+        models.append(_fit(features[~own], start[~own], label[~own], centre, scale, level=sample is not None))
         if own.any():
             held_out[own] = models[-1].log_odds(features[own], start[own])
     slope, shift = 1.0, 0.0
     if sample is not None:
         sampled = fetched(training, "reviewer", sample, "label", UNKNOWN)[order] != UNKNOWN
-        (change,), shift = _ridge(held_out[sampled, None], held_out[sampled], label[sampled], np.array([4.0]))
+        (change,), shift = _ridge(
+            held_out[sampled, None], held_out[sampled], label[sampled], np.array([10.0])
+        )
         slope += change
     return engine.run(_add_learned, accounts, models=models, slope=slope, shift=shift)
+
+
+def _moments(accounts: pa.Table) -> pa.Table:
+    """Scales come from all accounts: decided ones are too much alike to give them."""
+    features, start = unstack(accounts["features"]), log_odds(accounts)
+    total = np.append(start.sum(), features.sum(axis=0, dtype=float))
+    squares = np.append(np.sum(start**2), np.einsum("af,af->f", features, features, dtype=float))
+    return pa.table({"sums": stack(np.array([np.full(len(total), len(start)), total, squares]))})
 
 
 def _votes(accounts: pa.Table, labels: pa.Table) -> pa.Table:
@@ -151,18 +192,25 @@ def _votes(accounts: pa.Table, labels: pa.Table) -> pa.Table:
 
 
 def _add_votes(accounts: pa.Table, near: pa.Table, far: pa.Table, labels: pa.Table) -> pa.Table:
-    fold, everyone = accounts["fold"].to_numpy(), np.arange(accounts.num_rows)
-    columns = []
+    labelled = fetched(accounts, "reviewer", labels, "label", UNKNOWN) != UNKNOWN
+    fold = np.where(labelled, accounts["fold"].to_numpy(), FOLDS)
+    views = np.vstack([np.eye(FOLDS), np.full(FOLDS, 1 / FOLDS)])[fold]
+    # Each class weighs by the other's share, so that many labels nearby are no hint in themselves.
+    fake_share = (np.sum(labels["label"].to_numpy() == FAKE) + 2) / (labels.num_rows + 4)
+    columns, balance = [], np.zeros(accounts.num_rows)
     for values in (near, far):
-        votes = values_for(accounts, values)
-        fake, genuine = np.maximum(votes[everyone, fold], 0), np.maximum(votes[everyone, FOLDS + fold], 0)
-        columns += [fake, genuine, (fake - genuine) / (fake + genuine + 0.02)]
+        votes = np.maximum(values_for(accounts, values), 0)
+        fake, genuine = (votes[:, :FOLDS] * views).sum(axis=1), (votes[:, FOLDS:] * views).sum(axis=1)
+        lead = 2 * ((1 - fake_share) * fake - fake_share * genuine)
+        columns += [lead, lead / (fake + genuine + 0.02)]
+        balance += lead
     votes = np.round(np.column_stack(columns), 5).astype(np.float32)
     return with_columns(
         accounts,
         features=stack(np.hstack([unstack(accounts["features"]), votes])),
-        labelled=fetched(accounts, "reviewer", labels, "label", UNKNOWN) != UNKNOWN,
-        **{LABELLED_COMPANY: (votes[:, 0] - votes[:, 1] + votes[:, 3] - votes[:, 4]).astype(np.float64) * 2},
+        labelled=labelled,
+        fold=fold,
+        **{LABELLED_COMPANY: np.round((0.3 + 2 * involvement(accounts)) * balance, 6)},
     )
 
 
@@ -173,25 +221,32 @@ def _labelled(accounts: pa.Table, labels: pa.Table, share: float) -> pa.Table:
     return table.filter((label != UNKNOWN) & (np.round(start, 6) * 1e4 % 1 < share))
 
 
-def _fit(features: np.ndarray, start: np.ndarray, label: np.ndarray, level: bool) -> _Model:
+def _fit(
+    features: np.ndarray,
+    start: np.ndarray,
+    label: np.ndarray,
+    centre: np.ndarray,
+    scale: np.ndarray,
+    level: bool,
+) -> _Model:
     """Without `level`, the labels say nothing of how common fakes are, so only the ranking is corrected."""
     inputs = np.column_stack([start, features])
     if len(np.unique(label)) < 2:
         return _Model(np.zeros(inputs.shape[1]), np.zeros(inputs.shape[1]), 0.0)
-    centre, scale = inputs.mean(axis=0), inputs.std(axis=0) + 0.05
-    penalty = np.full(inputs.shape[1], _PENALTY)
-    penalty[0] = _PENALTY / (5 if level else 1)
+    # The rarer class sets how much can be learned: with little of it, the penalty grows.
+    rarer = np.bincount(label).min()
+    penalty = np.full(inputs.shape[1], _PENALTY + 2000 / rarer)
+    penalty[0] /= 5 if level else 1
     weights, intercept = _ridge((inputs - centre) / scale, start, label, penalty)
     trees = None
     if level and len(label) >= _TREES_FROM:
         from sklearn.ensemble import HistGradientBoostingClassifier
-        from threadpoolctl import threadpool_limits
 
         trees = HistGradientBoostingClassifier(
             max_iter=100, learning_rate=0.06, max_leaf_nodes=8, min_samples_leaf=30, max_features=0.3,
             l2_regularization=5.0, max_bins=63, early_stopping=False, random_state=0,
         )  # fmt: skip
-        with threadpool_limits(1, "openmp"):  # its threads spin when the cores are shared
+        with _one_thread():
             trees.fit(inputs, label)
     return _Model(centre, weights / scale, intercept if level else 0.0, trees)
 
@@ -213,7 +268,8 @@ def _ridge(
         chance = expit(offset + inputs @ weights)
         return (inputs.T * (chance * (1 - chance))) @ inputs + np.diag(penalty)
 
-    weights = minimize(loss, np.zeros(len(penalty)), jac=True, hess=curvature, method="trust-exact").x
+    with _one_thread():
+        weights = minimize(loss, np.zeros(len(penalty)), jac=True, hess=curvature, method="trust-exact").x
     return weights[:-1], float(weights[-1])
 
 

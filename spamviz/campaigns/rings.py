@@ -20,8 +20,8 @@ from spamviz.engine.columns import arrays, coded, looked_up, matches, positions,
 from spamviz.engine.stages import Engine, Rows
 
 _LEAST_ACCOUNTS = 3
-# Dirichlet counts for one to five stars: a hired rating, and how much a shared visit sways honest ones.
-_HIRED_PRAISE = np.array([0.02, 0.02, 0.04, 0.6, 4.0])
+# Dirichlet counts for one to five stars: hired ratings, plain and softened, by how common each is; and how much a shared visit sways honest ones.
+_HIRED_PRAISE = {0.7: np.array([0.02, 0.02, 0.04, 0.6, 4.0]), 0.3: np.array([0.02, 0.02, 0.06, 4.0, 5.0])}
 _HONEST_TRUST = 10.0
 _FULL_TABLE = 7  # a party of this size is as likely friends as a ring, ratings aside
 
@@ -156,8 +156,12 @@ def _hired_odds(theirs: np.ndarray, outsiders: np.ndarray, background: Backgroun
 
     usual = outsiders + _HONEST_TRUST * background.star_shares
     honest = likelihood(_HONEST_TRUST * usual / usual.sum(axis=1, keepdims=True))
-    praise, blame = likelihood(_HIRED_PRAISE), likelihood(_HIRED_PRAISE[::-1])
-    return np.logaddexp(praise + np.log(0.75), blame + np.log(0.25)) - honest
+    hired = [
+        likelihood(praise[::direction]) + np.log(style * aim)
+        for style, praise in _HIRED_PRAISE.items()
+        for direction, aim in ((1, 0.75), (-1, 0.25))
+    ]
+    return np.logaddexp.reduce(hired) - honest
 
 
 def _ring_odds(linked: pd.DataFrame) -> pd.Series:
