@@ -17,8 +17,7 @@ KEPT = ("site", "pseudonyms", "false_discovery")  # what a link carries to the n
 
 def page(name: str, label: str, where: Any = st, icon: str | None = None, **query: Any) -> None:
     """A link to pages/NAME.py. `label` is Markdown."""
-    with suppress(st.errors.StreamlitPageNotFoundError):
-        where.page_link(f"pages/{name}.py", label=label, icon=icon, help="", query_params=_kept() | query)
+    where.page_link(f"pages/{name}.py", label=label, icon=icon, help="", query_params=_kept() | query)
 
 
 def open_page(name: str, **query: Any) -> None:

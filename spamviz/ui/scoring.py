@@ -49,8 +49,7 @@ def result_for(view: View) -> Result:
     if run:
         return SHARED.recall(("run", view.identity, store), lambda: recognise(run, store))
     chosen, version = level(), store.version
-    # In the demo each tab has decisions of its own, but all start from none.
-    source = (view.identity, chosen, store if version else None)
+    source = (view.identity, chosen, store)
     key = ("result", view.identity, source, version)
     on_disk = stored if chosen == FALSE_DISCOVERY.default else None
 

@@ -12,6 +12,7 @@ import streamlit as st
 
 from spamviz import progress
 from spamviz.dumps.dump import Dump
+from spamviz.dumps.labelling import own_labels
 from spamviz.dumps.labels import Labels
 from spamviz.results.result import Result
 from spamviz.study import Study
@@ -76,13 +77,12 @@ class View:
 
     @cached_property
     def truth(self) -> Labels | None:
-        """The labels, or else the dump's own label column. For charts and evaluation only."""
-        from spamviz.dumps.labelling import own_labels
-
+        """The labels, or else the dump's own label column or the demo's truth. Never for a score."""
         dump = self.dump
         if self.labels or dump is None:
             return self.labels
-        return self.recall(("own labels",), lambda: own_labels(dump))
+        find = _demo_truth if self.site.generated else own_labels
+        return self.recall(("truth", find), lambda: find(dump))
 
     @cached_property
     def store(self) -> Any:
@@ -176,6 +176,13 @@ def demo_dump() -> Dump:
 
     progress.report("Generating the demo")
     return demo_site().load()
+
+
+def _demo_truth(dump: Dump) -> Labels | None:
+    from spamviz.simulation.demo import demo_site
+
+    # A demo that was changed, or stored by an older version, is not the site that this truth describes.
+    return demo_site().labels(dump) if dump.fingerprint == demo_dump().fingerprint else own_labels(dump)
 
 
 def offer_demo() -> None:

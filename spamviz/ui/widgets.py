@@ -26,7 +26,7 @@ def control(parameter: Parameter[T], where: Any = st, key: str | None = None) ->
     number = int if isinstance(default, int) else float
     low, step = number(parameter.low), number(parameter.step or (1 if number is int else 0.01))
     if number is float:
-        shared["format"] = "%g"
+        shared["format"] = "%.4g"
     if default is None:
         return where.number_input(
             parameter.title, low, number(parameter.high), None, step, placeholder="From the data", **shared
