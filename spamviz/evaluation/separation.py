@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from spamviz import progress
-from spamviz.dumps.labels import UNKNOWN
+from spamviz.dumps.labels import FAKE, GENUINE, UNKNOWN
 from spamviz.evaluation.distributions import Sides
 from spamviz.evaluation.metrics import Ranking, standard_error
 from spamviz.indicators.catalogue import INDICATORS, SET_TITLES, SETS
@@ -59,6 +59,18 @@ def separation(table: IndicatorTable, sides: Sides, learn: bool = True) -> pd.Da
         }
     )
     return ranked.sort_values("auc", ascending=False, kind="stable", ignore_index=True)
+
+
+def telling_words(table: IndicatorTable, sides: Sides) -> pd.DataFrame:
+    """The unigrams that these accounts give, best first, and the share of each side that uses each `word`."""
+    labels = np.full(table.reviewer_count, UNKNOWN, np.int8)
+    labels[sides.suspects], labels[sides.others] = FAKE, GENUINE
+    chosen = table.learn(labels).columns.get("Unigrams")
+    if chosen is None:
+        return pd.DataFrame(columns=["word", "suspects", "others"])
+    suspects, others = ((chosen.values[side] > 0).mean(axis=0) for side in sides.both)
+    words = [name.removeprefix("Unigrams_") for name in chosen.names]
+    return pd.DataFrame({"word": words, "suspects": suspects, "others": others})
 
 
 def _sets(inputs: dict[str, np.ndarray]) -> dict[str, np.ndarray]:

@@ -9,7 +9,7 @@ import streamlit as st
 
 from spamviz.charts.indicators import auc_bars
 from spamviz.evaluation.distributions import Sides
-from spamviz.evaluation.separation import FOLDS, MOST_PER_SIDE, separation
+from spamviz.evaluation.separation import FOLDS, MOST_PER_SIDE, separation, telling_words
 from spamviz.indicators.table import IndicatorTable
 from spamviz.ui import downloads, jobs, widgets
 from spamviz.ui.indicator_sides import Comparison
@@ -41,6 +41,23 @@ def show_ranking(
     sample = f", on a sample of at most {MOST_PER_SIDE:,} accounts a side" * (most > MOST_PER_SIDE)
     st.caption(f"The mean over {FOLDS} folds{sample}.")
     downloads.table(ranking.value, "indicator-aucs", "Download the AUCs")
+    if comparison.labelled and "Unigrams" in table.learners:
+        _show_words(view, table, sides, key)
+
+
+def _show_words(view: View, table: IndicatorTable, sides: Sides, key: Hashable) -> None:
+    box = st.expander("The telling words", key="telling_words", on_change="rerun")
+    if box.open:
+        share = partial(st.column_config.NumberColumn, format="percent")
+        box.dataframe(
+            view.recall(("telling words", key), partial(telling_words, table, sides)),
+            hide_index=True,
+            column_config={
+                "word": "Word",
+                "suspects": share("Fake accounts that use it"),
+                "others": share("Genuine accounts that use it"),
+            },
+        )
 
 
 def _best(ranked: pd.DataFrame, sides: str) -> str:

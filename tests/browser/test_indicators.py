@@ -41,7 +41,9 @@ def test_a_dragged_range_lists_its_accounts_which_lead_to_their_cases(server, ne
 
     tab.visit(tab.url)
     expect(tab.get_by_text(listed)).to_be_visible()
-    table = tab.locator(".st-key-in_range canvas").first.bounding_box()
+    table = tab.get_by_test_id("stDataFrame").bounding_box()
+    tab.mouse.move(table["x"] + 30, table["y"] + 52)
+    tab.settle()
     tab.mouse.click(table["x"] + 30, table["y"] + 52, delay=100)
     expect(tab).to_have_url(re.compile(r"/case\?.*id=fake\d"))
 

@@ -8,7 +8,7 @@ import spamviz
 from spamviz.charts.indicators import auc_bars, histograms
 from spamviz.dumps.labelling import own_labels
 from spamviz.evaluation.distributions import Sides, accounts_between, distributions, single_indicators
-from spamviz.evaluation.separation import _logistic_scores, separation
+from spamviz.evaluation.separation import _logistic_scores, separation, telling_words
 from spamviz.indicators.table import indicator_table
 from spamviz.study import Study
 
@@ -66,6 +66,17 @@ def test_a_real_signal_ranks_first_and_noise_stays_at_chance(compared):
     assert ranked.loc["RC", "auc"] == pytest.approx(expected, abs=0.01) and ranked.loc["RC", "higher"]
     assert set(ranked.index[ranked["family"] == "set"]) == {"LI", "IBI", "CBI", "BI", "ALL"}
     assert sum(len(bars.y) for bars in auc_bars(ranked.reset_index()).data) == len(ranked)
+
+
+def test_a_telling_word_comes_with_the_share_of_each_side_that_uses_it():
+    texts, labels = ["luxury", "luxury luxury", "luxury", "bath", "bath", "luxury"], [1, 1, 1, 0, 0, 0]
+    dump = spamviz.load(
+        pd.DataFrame({"reviewer": list("abcdef"), "product": "p", "text": texts, "label": labels})
+    )
+    found = telling_words(
+        Study(dump).get(indicator_table), Sides.of(dump, own_labels(dump).of_accounts(dump))
+    )
+    assert found.round(2).to_numpy().tolist() == [["bath", 0, 0.67], ["luxury", 1, 0.33]]
 
 
 def test_unigrams_chosen_inside_the_folds_learn_nothing_from_shuffled_labels(compared):
