@@ -19,12 +19,14 @@ from spamviz.campaigns.links import LONGEST_DAYS
 from spamviz.campaigns.observations import lean_of
 from spamviz.campaigns.sketches import HASHES
 from spamviz.dumps.dump import NO_DAY
+from spamviz.engine.buckets import bucket
 from spamviz.engine.columns import arrays, coded, frozen, positions, run_starts, stack, unstack, with_columns
-from spamviz.engine.kernels import kernel
+from spamviz.engine.kernels import in_shares, kernel
 from spamviz.engine.stages import Engine, Rows
 
 LEAST_WORDS, LONG_WORDS, LEAST_ACCOUNTS = 8, 25, 3
 _BANDS, _BAND = 8, 3
+_BUSY_SLOT = 40
 _NEAR, _VERY_NEAR = 0.5, 0.8
 # How often two honest reviews of one product are taken to share a text, at the least.
 _SAME_PRODUCT_TWINS = 1e-3
@@ -113,10 +115,10 @@ def _seeds(texts: pa.Table, background: Background) -> tuple[pa.Table, pa.Table]
     starts = run_starts(band[shared])
     signatures, similarity = _consensus(starts, shared, unstack(texts["signature"]))
     near = similarity >= _NEAR
-    bucket = np.repeat(np.arange(len(starts) - 1), np.diff(starts))[near]
-    size = np.bincount(bucket, minlength=len(signatures))[bucket]
+    pile = np.repeat(np.arange(len(starts) - 1), np.diff(starts))[near]
+    size = np.bincount(pile, minlength=len(signatures))[pile]
     alike = shared[near]
-    uses = with_columns(texts.drop_columns("signature").take(alike[size >= 3]), finding=bucket[size >= 3])
+    uses = with_columns(texts.drop_columns("signature").take(alike[size >= 3]), finding=pile[size >= 3])
     uses, starts, surprise, _ = _weigh(uses, background)
     first = starts[:-1]
     seeds = {
@@ -165,10 +167,10 @@ def _consensus(
     """Each bucket's commonest value of each hash (the least, in a tie), and each member's likeness to that."""
     shared, similarity = np.zeros((len(starts) - 1, HASHES), np.uint16), np.zeros(len(members))
     votes = np.zeros(65536, np.int32)
-    for bucket in range(len(shared)):
-        texts = members[starts[bucket] : starts[bucket + 1]]
+    for pile in range(len(shared)):
+        texts = members[starts[pile] : starts[pile + 1]]
         if len(texts) == 2:
-            similarity[starts[bucket] : starts[bucket + 1]] = _similarity(
+            similarity[starts[pile] : starts[pile + 1]] = _similarity(
                 signatures[texts[0]], signatures[texts[1]]
             )
         if len(texts) <= 2:
@@ -178,23 +180,24 @@ def _consensus(
             for text in texts:
                 value = signatures[text, k]
                 votes[value] += 1
-                if votes[value] > most or (votes[value] == most and value < shared[bucket, k]):
-                    most, shared[bucket, k] = votes[value], value
+                if votes[value] > most or (votes[value] == most and value < shared[pile, k]):
+                    most, shared[pile, k] = votes[value], value
             for text in texts:
                 votes[signatures[text, k]] = 0
-        for place in range(starts[bucket], starts[bucket + 1]):
-            similarity[place] = _similarity(signatures[members[place]], shared[bucket])
+        for place in range(starts[pile], starts[pile + 1]):
+            similarity[place] = _similarity(signatures[members[place]], shared[pile])
     return shared, similarity
 
 
 def _uses(texts: pa.Table, seeds: np.ndarray) -> pa.Table:
     """Stage, over any partitions: each review near a seed, and again as another finding if very near."""
-    pairs = seeds.view(np.uint32).ravel()
-    order = np.argsort(pairs >> 12, kind="stable")
-    starts = np.append(0, np.bincount(pairs >> 12, minlength=1 << 20).cumsum()).astype(np.int32)
-    text, seed, similarity = _search(
-        unstack(texts["signature"]), frozen(texts["usable"].to_numpy()), frozen(seeds), starts, order
-    ).T
+    signatures, usable = unstack(texts["signature"]), frozen(texts["usable"].to_numpy())
+    keys = _pair_keys(frozen(seeds))
+    slots = max(1024, 1 << (8 * len(keys)).bit_length())
+    starts, order = bucket(keys >> 20 & slots - 1, slots)
+    index = frozen(seeds), keys[order], (order // (HASHES // 2)).astype(np.int32), starts.astype(np.int32)
+    found = in_shares(lambda share, shares: _search(signatures, usable, share, shares, *index))
+    text, seed, similarity = np.concatenate(found).T
     again = similarity >= _VERY_NEAR * HASHES
     return with_columns(
         texts.drop_columns("signature").take(np.append(text, text[again])),
@@ -204,26 +207,48 @@ def _uses(texts: pa.Table, seeds: np.ndarray) -> pa.Table:
 
 
 @kernel
+def _pair_key(signature: np.ndarray, k: int) -> int:
+    return (np.int64(signature[k]) << 21 | np.int64(signature[k + 1]) << 5 | k) * 0x2545F4914F6CDD1D
+
+
+@kernel
+def _pair_keys(seeds: np.ndarray) -> np.ndarray:
+    keys = np.empty(seeds.size // 2, np.int64)
+    for place in range(len(keys)):
+        keys[place] = _pair_key(seeds[2 * place // HASHES], 2 * place % HASHES)
+    return keys
+
+
+@kernel
 def _search(
-    signatures: np.ndarray, usable: np.ndarray, seeds: np.ndarray, starts: np.ndarray, order: np.ndarray
+    signatures: np.ndarray,
+    usable: np.ndarray,
+    share: int,
+    shares: int,
+    seeds: np.ndarray,
+    keys: np.ndarray,
+    owners: np.ndarray,
+    starts: np.ndarray,
 ) -> np.ndarray:
     """Rows of text, seed and equal hashes. Seeds are indexed by each pair of neighbouring hashes."""
-    found = np.empty((1024, 3), np.int64)
-    count, last_tried = 0, np.full(len(seeds), -1)
-    for text in range(len(signatures) if len(seeds) else 0):
+    found = [(0, 0, 0) for _ in range(0)]
+    last_tried, count = np.full(len(seeds), -1), len(signatures) if len(seeds) else 0
+    for text in range(count * share // shares, count * (share + 1) // shares):
+        signature = signatures[text]
         for k in range(0, HASHES if usable[text] else 0, 2):
-            slot = np.int64(signatures[text, k + 1]) << 4 | signatures[text, k] >> 12
-            for place in range(starts[slot], starts[slot + 1]):
-                seed = order[place] // (HASHES // 2)
-                if last_tried[seed] != text and seeds[seed, k] == signatures[text, k]:
+            key = _pair_key(signature, k)
+            slot = key >> 20 & len(starts) - 2
+            # A pair that so many seeds have is a stock phrase's. A true copy shares rarer ones too.
+            for place in range(
+                starts[slot], starts[slot + 1] if starts[slot + 1] - starts[slot] <= _BUSY_SLOT else 0
+            ):
+                seed = np.int64(owners[place])
+                if keys[place] == key and last_tried[seed] != text:
                     last_tried[seed] = text
-                    similarity = _similarity(signatures[text], seeds[seed])
+                    similarity = _similarity(signature, seeds[seed])
                     if similarity >= _NEAR:
-                        if count == len(found):
-                            found = np.concatenate((found, found))
-                        found[count, 0], found[count, 1], found[count, 2] = text, seed, similarity * HASHES
-                        count += 1
-    return found[:count]
+                        found.append((text, seed, int(similarity * HASHES)))
+    return np.array(found, np.int64).reshape(-1, 3)
 
 
 def _judge(uses: pa.Table, background: Background, twins: _Twins) -> pa.Table:

@@ -1,19 +1,14 @@
 """Let labels improve the score: a little from a few, and up to a probability from many.
 
-Labelled accounts nearby always count. With both classes, a ridge regression corrects the score, and
-its penalty keeps it near the label-free one until the labels say otherwise. With hundreds, boosted
-trees join it. Accounts fall into folds, and none is judged by anything that saw its own fold's labels.
+Labelled accounts nearby always count, and with both classes a model corrects the score.
+Accounts fall into folds, and none is judged by anything that saw its own fold's labels.
 """
-
-from contextlib import AbstractContextManager
-from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from scipy.special import expit
 
 from spamviz import progress
+from spamviz.campaigns.correction import FOLDS, Correction, fit_models
 from spamviz.campaigns.hints import HINTS, involvement
 from spamviz.campaigns.observations import lean_of
 from spamviz.campaigns.spreading import spread, values_for
@@ -24,9 +19,7 @@ from spamviz.engine.columns import arrays, coded, fetched, stack, unstack, with_
 from spamviz.engine.stages import Engine, Rows
 
 ENOUGH_OF_EACH = 30  # in a labels file, for the score to be a probability
-FOLDS = 5
-_TREES_FROM, _MOST_LEARNED_FROM = 600, 60_000
-_PENALTY = 10.0
+_MOST_LEARNED_FROM, _BATCH = 40_000, 50_000
 _SPREAD = 6  # the first so many traits are also averaged over the accounts nearby
 
 
@@ -89,31 +82,6 @@ def _features(accounts: pa.Table, traits: pa.Table, near: pa.Table, far: pa.Tabl
     )
 
 
-@dataclass(frozen=True)
-class _Model:
-    """A correction to the log-odds."""
-
-    centre: np.ndarray
-    weights: np.ndarray
-    intercept: float
-    trees: Any = None
-
-    def log_odds(self, features: np.ndarray, start: np.ndarray) -> np.ndarray:
-        inputs = np.column_stack([start, features])
-        linear = start + np.einsum("af,f->a", inputs - self.centre, self.weights) + self.intercept
-        if self.trees is None:
-            return linear
-        with _one_thread():
-            return (linear + self.trees.decision_function(inputs)) / 2
-
-
-def _one_thread() -> AbstractContextManager[Any]:
-    """The libraries' own threads spin while they wait, which is ruinous when the cores are shared."""
-    from threadpoolctl import threadpool_limits
-
-    return threadpool_limits(1)
-
-
 def is_sample(labels: Known | None) -> bool:
     """Whether a labels file has enough of each class to make the score a probability."""
     return bool(
@@ -157,22 +125,16 @@ def learn(engine: Engine, rows: Rows, accounts: Rows, file: Known | None, decisi
     centre = np.round(total / count, 6)
     scale = np.round(np.sqrt(np.maximum(squares / count - centre**2, 0)) + 0.05, 6)
 
-    # A model without each fold, for that fold's labelled accounts, and one on all for everybody else.
-    models, held_out = [], np.zeros(len(label))
-    for number in range(FOLDS + 1):
-        progress.report("Learning from labels", number / FOLDS)
-        own = fold == number
-        models.append(_fit(features[~own], start[~own], label[~own], centre, scale, level=sample is not None))
-        if own.any():
-            held_out[own] = models[-1].log_odds(features[own], start[own])
-    slope, shift = 1.0, 0.0
-    if sample is not None:
-        sampled = fetched(training, "reviewer", sample, "label", UNKNOWN)[order] != UNKNOWN
-        (change,), shift = _ridge(
-            held_out[sampled, None], held_out[sampled], label[sampled], np.array([10.0])
-        )
-        slope += change
-    return engine.run(_add_learned, accounts, models=models, slope=slope, shift=shift)
+    models = fit_models(
+        np.column_stack([start, features]), label, fold, centre, scale, _sampled(training, sample, order)
+    )
+    return engine.run(_add_learned, accounts, models=models)
+
+
+def _sampled(training: pa.Table, sample: pa.Table | None, order: np.ndarray) -> np.ndarray | None:
+    return (
+        None if sample is None else fetched(training, "reviewer", sample, "label", UNKNOWN)[order] != UNKNOWN
+    )
 
 
 def _moments(accounts: pa.Table) -> pa.Table:
@@ -221,62 +183,11 @@ def _labelled(accounts: pa.Table, labels: pa.Table, share: float) -> pa.Table:
     return table.filter((label != UNKNOWN) & (np.round(start, 6) * 1e4 % 1 < share))
 
 
-def _fit(
-    features: np.ndarray,
-    start: np.ndarray,
-    label: np.ndarray,
-    centre: np.ndarray,
-    scale: np.ndarray,
-    level: bool,
-) -> _Model:
-    """Without `level`, the labels say nothing of how common fakes are, so only the ranking is corrected."""
-    inputs = np.column_stack([start, features])
-    if len(np.unique(label)) < 2:
-        return _Model(np.zeros(inputs.shape[1]), np.zeros(inputs.shape[1]), 0.0)
-    # The rarer class sets how much can be learned: with little of it, the penalty grows.
-    rarer = np.bincount(label).min()
-    penalty = np.full(inputs.shape[1], _PENALTY + 2000 / rarer)
-    penalty[0] /= 5 if level else 1
-    weights, intercept = _ridge((inputs - centre) / scale, start, label, penalty)
-    trees = None
-    if level and len(label) >= _TREES_FROM:
-        from sklearn.ensemble import HistGradientBoostingClassifier
-
-        trees = HistGradientBoostingClassifier(
-            max_iter=100, learning_rate=0.06, max_leaf_nodes=8, min_samples_leaf=30, max_features=0.3,
-            l2_regularization=5.0, max_bins=63, early_stopping=False, random_state=0,
-        )  # fmt: skip
-        with _one_thread():
-            trees.fit(inputs, label)
-    return _Model(centre, weights / scale, intercept if level else 0.0, trees)
-
-
-def _ridge(
-    inputs: np.ndarray, offset: np.ndarray, label: np.ndarray, penalty: np.ndarray
-) -> tuple[np.ndarray, float]:
-    """Logistic regression on top of `offset`, which scikit-learn's has no place for."""
-    from scipy.optimize import minimize
-
-    inputs, penalty = np.column_stack([inputs, np.ones(len(inputs))]), np.append(penalty, 0.01)
-
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        odds = offset + inputs @ weights
-        cost = np.logaddexp(0, odds).sum() - odds @ label + penalty @ weights**2 / 2
-        return cost, (expit(odds) - label) @ inputs + penalty * weights
-
-    def curvature(weights: np.ndarray) -> np.ndarray:
-        chance = expit(offset + inputs @ weights)
-        return (inputs.T * (chance * (1 - chance))) @ inputs + np.diag(penalty)
-
-    with _one_thread():
-        weights = minimize(loss, np.zeros(len(penalty)), jac=True, hess=curvature, method="trust-exact").x
-    return weights[:-1], float(weights[-1])
-
-
-def _add_learned(accounts: pa.Table, models: list[_Model], slope: float, shift: float) -> pa.Table:
+def _add_learned(accounts: pa.Table, models: list[Correction]) -> pa.Table:
     features, fold, start = unstack(accounts["features"]), accounts["fold"].to_numpy(), log_odds(accounts)
     learned = np.zeros(len(start))
     for number, model in enumerate(models):
-        if (own := fold == number).any():
-            learned[own] = slope * model.log_odds(features[own], start[own]) + shift - start[own]
+        own = np.flatnonzero(fold == number)
+        for some in np.array_split(own, len(own) // _BATCH + 1) if len(own) else ():
+            learned[some] = model.log_odds(np.column_stack([start[some], features[some]])) - start[some]
     return with_columns(accounts, **{LEARNED: np.round(learned, 6)})

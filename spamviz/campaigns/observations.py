@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from spamviz.campaigns.sketches import sketch
 from spamviz.dumps.dump import NO_DAY, days_of
 from spamviz.engine.buckets import bucket
-from spamviz.engine.columns import arrays, coded, in_order, stack, with_columns
+from spamviz.engine.columns import arrays, coded, in_order, run_starts, stack, with_columns
 from spamviz.engine.kernels import kernel
 
 # The marks of a throwaway account, as bits.
@@ -66,13 +66,18 @@ def mark_shared_devices(rows: pa.Table) -> pa.Table:
     """
     device, reviewer, product, named, marks = arrays(rows, "device", "reviewer", "product", "named", "marks")
     codes, count = coded(device)
-    busy = np.flatnonzero((np.bincount(codes, minlength=count)[codes] >= DEVICE_ACCOUNTS) & named)
-    place = codes[busy].astype(np.int64) << 32 | coded(product[busy])[0]
-    place, places = coded(place)
-    visits = np.unique(place.astype(np.int64) << 32 | coded(reviewer[busy])[0])
-    accounts = np.bincount(visits >> 32, minlength=places)
+    author = np.zeros(count, reviewer.dtype)
+    author[codes] = reviewer
+    shared = np.bincount(codes[author[codes] != reviewer], minlength=count) >= DEVICE_ACCOUNTS - 1
+    busy = np.flatnonzero(shared[codes] & named)
+    product, reviewer = product[busy], reviewer[busy]
+    order = np.lexsort((reviewer, product, codes[busy]))
+    places, visits = (
+        run_starts(*(key[order] for key in (codes[busy], product, reviewer)[:n])) for n in (2, 3)
+    )
+    accounts = np.diff(np.searchsorted(visits, places))
     marks = marks.copy()
-    marks[busy[accounts[place] >= DEVICE_ACCOUNTS]] |= SHARED_DEVICE
+    marks[busy[order][np.repeat(accounts >= DEVICE_ACCOUNTS, np.diff(places))]] |= SHARED_DEVICE
     return with_columns(rows.drop_columns("device"), marks=marks)
 
 

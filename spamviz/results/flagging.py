@@ -15,13 +15,12 @@ _WORKING = ("flag_at", "doubt", "reviewer_key", "product_key", "rating_count", "
 def at_level(engine: Engine, ranking: Ranking, level: float) -> dict[str, Rows]:
     """Each table keeps the ranking's order. `campaigns`, `evidence` and `links` are plain Arrow tables."""
     flagged = engine.run(_flagged, ranking.details, level=level)
-    details = engine.run(_details, ranking.details, level=level)
     small = {name: getattr(ranking.dossier, name) for name in ("campaigns", "evidence", "links")}
     return {
         "reviewers": engine.run(_reviewers, ranking.reviewers, flagged, by="reviewer_key", level=level),
-        "reviews": engine.run(_reviews, details),
+        "reviews": engine.run(_details, ranking.reviews, level=level),
         "products": engine.run(_products, ranking.products, flagged, by="product_key"),
-        "details": details,
+        "details": engine.run(_details, ranking.details, level=level),
         "parts": ranking.parts,
         **{name: _arranged(table.filter(pc.field("doubt") <= level), name) for name, table in small.items()},
     }
@@ -52,10 +51,6 @@ def _only(values: pa.ChunkedArray, kept: np.ndarray) -> pa.ChunkedArray:
 
 def _details(details: pa.Table, level: float) -> pa.Table:
     return _arranged(_with_flags(details, level), "details")
-
-
-def _reviews(details: pa.Table) -> pa.Table:
-    return details.select(COLUMNS["reviews"].split())
 
 
 def _reviewers(reviewers: pa.Table, flagged: pa.Table, level: float) -> pa.Table:

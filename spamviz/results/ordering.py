@@ -25,4 +25,4 @@ def by_flagged_share(products: pa.Table) -> pa.Table:
 
 def ordered(ranking: Ranking) -> Ranking:
     """A ranking that is in memory, sorted once for all levels."""
-    return replace(ranking, reviewers=by_score(ranking.reviewers), details=by_score(ranking.details))
+    return replace(ranking, reviewers=by_score(ranking.reviewers), reviews=by_score(ranking.reviews))

@@ -30,6 +30,7 @@ class Ranking:
     reviewers: Rows
     parts: Rows
     details: Rows
+    reviews: Rows  # the narrow columns of `details`, which are cheap to sort
     products: Rows
     dossier: Dossier
 
@@ -46,7 +47,7 @@ def rank(
         _rank, *inputs, by="reviewer", dossier=dossier, decisions=decisions
     )
     products = engine.run(_products, engine.run(_rated, dump.reviews), dump.products, by="product")
-    return Ranking(reviewers, parts, details, products, dossier)
+    return Ranking(reviewers, parts, details, engine.run(_narrow, details), products, dossier)
 
 
 def _rank(
@@ -188,6 +189,10 @@ def _followed_by(columns: dict[str, object], others: pa.Table) -> pa.Table:
     return pa.table(
         columns | {f"{name} (dump)" if name.lower() in ours else name: others[name] for name in names}
     )
+
+
+def _narrow(details: pa.Table) -> pa.Table:
+    return details.select(details.column_names[: details.column_names.index("date") + 1])
 
 
 def _rated(reviews: pa.Table) -> pa.Table:

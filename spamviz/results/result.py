@@ -28,7 +28,7 @@ COLUMNS = {
     # `members` and `products` are lists of ids; `harm` is the stars that it moved, summed over products.
     "campaigns": "campaign kind aim score members products first_date last_date reasons "
     "member_count product_count reviews harm",
-    # `reviews` again, followed by the text and every other column that the dump has about a review.
+    # `reviews` again, in no order, followed by the text and every other column that the dump has about a review.
     "details": "review_id reviewer product score flagged campaign rating date",
     # A row a finding. `subject` is reviewer, campaign or product, and `check` is ring, burst or copies,
     # or favour for what speaks for an account.
@@ -80,8 +80,7 @@ class Result:
         table = self.tables[name]
         if isinstance(table, pa.Table):
             return table
-        columns = COLUMNS[name].split() if name == "reviews" else None
-        return _renamed(pq.read_table(_files(table), columns=columns), name, self.names)
+        return _renamed(pq.read_table(_files(table)), name, self.names)
 
     def renamed(self, names: Mapping[str, str]) -> Result:
         """The same result with other ids for some campaigns."""
@@ -122,8 +121,7 @@ class Result:
             if isinstance(table, Path):
                 stored = database.read_parquet([glob.escape(file) for file in _files(table)])
                 stored.create_view(f"stored_{name}")
-                columns = ", ".join(COLUMNS[name].split()) if name == "reviews" else "*"
-                database.execute(f"CREATE VIEW {name} AS SELECT {columns} FROM ({self._view(name)})")
+                database.execute(f"CREATE VIEW {name} AS {self._view(name)}")
         return database
 
     def _view(self, name: str) -> str:

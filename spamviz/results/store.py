@@ -23,8 +23,6 @@ _OWNED = (RECORD, STORED, *(f"{name}.{form}" for name in MAIN_TABLES for form in
 def save(result: Result, folder: str | Path, form: str = "parquet") -> None:
     with drafting(Path(folder), result.run) as draft:
         paths = {name: table_path(draft, name, form) for name in COLUMNS}
-        if form != "parquet":
-            del paths["reviews"]  # `details` holds it
         jobs = [partial(write_table, result.table(name), path) for name, path in paths.items()]
         if form != "parquet":
             jobs += [
@@ -95,8 +93,6 @@ def open_result(folder: str | Path) -> Result:
     record = _record(folder)
     form = "parquet" if "reviews.parquet" in record["files"] else "other"
     tables = {name: table_path(folder, name, form) for name in COLUMNS}
-    if form != "parquet":
-        tables["reviews"] = tables["details"]
     if missing := [path for path in tables.values() if not path.exists()]:
         raise InputError(f"{missing[0]} is missing. Run `spamviz score` again.")
     return Result(
