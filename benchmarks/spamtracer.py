@@ -27,7 +27,7 @@ def speed() -> Row:
     # The peer is handed its radii, and so is timed on less than we are.
     radii = spamviz.radius_tracks(dump).groupby("reviewer", observed=True)["radius_km"]
     tracks = {name: np.log(track.to_numpy() + 0.1)[:, None] for name, track in radii}
-    peer, _ = timed(lambda: plain_hmmlearn(tracks, half), repeats=1)
+    peer, _ = timed(lambda: plain_hmmlearn(tracks, half), repeats=2)
     return faster("spamtracer, 12,000 accounts and 600,000 reviews", ours, "plain hmmlearn", peer, 10)
 
 

@@ -5,14 +5,14 @@ import streamlit as st
 
 from spamviz.charts import regularities as figures
 from spamviz.charts.maps import links_map
-from spamviz.geo.places import places
+from spamviz.geo.places import missing_places, places
 from spamviz.geo.regularities import MIN_SHOP_REVIEWS, SETTLED_REVIEWS, calendar, shop_ages, shop_counts
 from spamviz.geo.sharing import BAND_EDGES_KM, MAP_SHOPS, linked_cities, shared_by_distance, shop_links
 from spamviz.parameters import Parameter
 from spamviz.study import Study
 from spamviz.ui import downloads, links, session, text, widgets
 from spamviz.ui.fake_source import DECISIONS, FLAGS, LABELS, choose_source
-from spamviz.ui.maps import map_options, missing_places, place_notes
+from spamviz.ui.maps import map_options, place_notes
 
 MOST_LINKS, MAP_HEIGHT = 300, 480
 MIN_SHARED = Parameter(
@@ -47,7 +47,7 @@ def show_ages(study: Study, against: str) -> None:
     ages = study.get(shop_ages)
     which = f"open for a year, with more than {SETTLED_REVIEWS} reviews"
     if not ages.periods["fake"].any():
-        st.info(f"No shop that is {which} got a fake review in its first year.", icon=":material/info:")
+        st.info(f"Among shops {which}, none got a fake review in its first year.", icon=":material/info:")
         return
     widgets.chart(figures.by_shop_age(ages, against), "ages")
     standing_in = (
@@ -114,7 +114,13 @@ def show_links(study: Study) -> None:
         "other": "Other shop",
         **dict.fromkeys(["one_name", "other_name"], "Name" if "product_name" in study.dump.roles else None),
     }
-    links.table(table, "pairs", {"one": "product", "other": "product"}, column_config=titles, height=248)
+    links.table(
+        table,
+        "pairs",
+        {"one": "product", "other": "product"},
+        column_config=titles,
+        height=min(35 * len(table) + 38, 248),
+    )
     downloads.table(table, "shop-links", "Download these links")
 
 
@@ -172,6 +178,8 @@ else:
         f"**{text.count(fake, 'flagged review' if source == FLAGS else 'fake review')}** "
         f"beside {text.count(rest, 'genuine one' if source == LABELS else 'other')}. "
         "A peak that both curves have is no finding: look for where they part."
+        + ' Below, "fake" means flagged, which is no proof.'
+        * (source == FLAGS)
     )
     comparison = figures.GENUINE if source == LABELS else figures.OTHERS
     show_when(chosen, comparison)

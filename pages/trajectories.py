@@ -9,17 +9,18 @@ import streamlit as st
 from spamviz.charts.radii import radius_histograms, transition_matrices
 from spamviz.dumps.labels import BENIGN_BELOW, FAKE_ABOVE
 from spamviz.geo.cities import CITY_KM
-from spamviz.geo.leaps import has_clock_times, looks_like_visits
+from spamviz.geo.leaps import has_clock_times, leap_counts, looks_like_visits
+from spamviz.geo.places import missing_places
 from spamviz.geo.radius import tracks
 from spamviz.geo.sequences import MIN_REVIEWS, STATES
 from spamviz.methods.method import THRESHOLD
 from spamviz.methods.spamtracer import PRIOR
 from spamviz.ui import downloads, jobs, links, session, text, widgets
-from spamviz.ui.maps import map_options, missing_places, place_notes
+from spamviz.ui.maps import map_options, place_notes
 from spamviz.ui.tracing import tracing
 from spamviz.ui.track import SURPRISE_HELP, Scene, choose_account, map_buttons, show_account
 
-LISTED = 200
+LISTED = 100
 PRIORS = ["As in the labels", "0.001", "0.002", "0.005", *(f"{percent / 100:g}" for percent in range(1, 100))]
 
 st.title("Trajectories")
@@ -27,7 +28,8 @@ st.caption("Where does this account review, and could a person do that?")
 view = session.current()
 view.require("reviewer", "date", to="follow accounts from shop to shop")
 study = replace(view.study(), labels=view.truth, decisions=None)
-if reason := missing_places(study, to="follow accounts from shop to shop"):
+nobody = None if study.dump.reviewer_count else "Every review is anonymous, so there is no account to follow."
+if reason := nobody or missing_places(study, to="follow accounts from shop to shop"):
     st.info(reason, icon=":material/info:")
     session.offer_demo()
     st.stop()
@@ -101,10 +103,11 @@ if traced.profiles:
             )
         else:
             st.subheader("Who travels unusually")
-            st.caption(
-                "With no labels, one chain is fitted to everybody. An unusual track is no evidence of a fake."
-            )
-        ranking = traced.ranking(study, prior, visits, LISTED)
+            st.caption("One chain is fitted to everybody. An unusual track is no evidence of a fake.")
+        leaping = int((study.get(leap_counts)[traced.accounts] > 0).sum()) if visits else 0
+        title = f"Put first the {text.count(leaping, 'account')} with an impossible move"
+        leaps_first = leaping > 0 and st.toggle(title, key="leaps_first", bind="query-params")
+        ranking = traced.ranking(study, prior, visits, LISTED, leaps_first)
         number = st.column_config.NumberColumn
         titles = {
             "map": map_buttons(ranking["reviewer"].tolist()),
@@ -121,7 +124,14 @@ if traced.profiles:
         }
         cases = {"reviewer": "reviewer"}
         listed = ranking.assign(map=":material/map:")[["map", *ranking]]
-        links.table(listed, "ranking", cases, total=len(traced.accounts), column_config=titles, height=283)
+        links.table(
+            listed,
+            "ranking",
+            cases,
+            total=len(traced.accounts),
+            column_config=titles,
+            height=min(35 * len(listed) + 38, 283),
+        )
         name = text.namer()
         downloads.table(
             lambda: traced.ranking(study, prior, visits).assign(

@@ -17,7 +17,7 @@ from spamviz.geo.sphere import EARTH_KM, compass, degrees_of, in_words, vectors_
 _WORLD_PIXELS = 512  # deck.gl's world at zoom 0
 _MERCATOR_END, _POLAR = 85, 80
 _CLOSEST_ZOOM = 12.5
-_MOST_DOTS, _MOST_NAMES = 4_000, 90
+_MOST_DOTS, _MOST_NAMES = 2_000, 70  # each dot is drawn again on every move of a slider
 _TEXT_PIXELS = 13
 
 
@@ -93,8 +93,8 @@ def ground_layer(frame: Frame, shops: np.ndarray | None) -> pydeck.Layer:
     if shops is not None and frame.one_city and not frame.turned_to:
         reach = 2 * frame.width * frame.km_a_pixel(frame.latitude) / EARTH_KM
         near = np.flatnonzero(shops @ vectors_of(frame.latitude, frame.longitude) > np.cos(reach))
-        positions = frame.positions(shops[near[: 5 * _MOST_DOTS]])
-        dots = dots + positions[_one_a_square(frame, positions, 4)[:_MOST_DOTS]].tolist()
+        positions = frame.positions(shops[near[: 10 * _MOST_DOTS]])
+        dots = dots + positions[_one_a_square(frame, positions, 5)[:_MOST_DOTS]].tolist()
     return pydeck.Layer(
         "ScatterplotLayer",
         dots,
@@ -158,9 +158,10 @@ def lettering(frame: Frame, own: Sequence[Label], dark: bool, cities: bool = Tru
 
 
 def visited_cities(frame: Frame, vectors: np.ndarray) -> list[Label]:
-    """In a view of several cities, those that hold the most of these positions, however small they are."""
-    if frame.one_city:
-        return []
+    """The cities that hold the most of these positions, however small they are."""
+    if frame.one_city:  # the point that stands for the city may lie out of view
+        name = gazetteer().name_near(vectors[0])
+        return [Label(f"Around {name}", frame.position_at(0, frame.height / 2 - 30))] if name else []
     positions = frame.positions(vectors)
     column, row = (frame.pixels(positions) // 30).T
     _, first, counts = np.unique(column * 10_000 + row, return_index=True, return_counts=True)
@@ -186,7 +187,7 @@ def _towns(frame: Frame) -> tuple[list[list[float]], list[Label]]:
     """Dots and names, the largest first."""
     towns = gazetteer()
     positions = frame.positions(towns.vectors)
-    dots = positions[_one_a_square(frame, positions, 4)[:_MOST_DOTS]]
+    dots = positions[_one_a_square(frame, positions, 5)[:_MOST_DOTS]]
     named = _one_a_square(frame, positions, 60)[:_MOST_NAMES]
     return dots.tolist(), [Label(towns.name[town], positions[town].tolist(), muted=True) for town in named]
 
@@ -209,6 +210,7 @@ def _with_room(frame: Frame, labels: list[Label]) -> list[Label]:
     x, y = frame.pixels(np.array([label.position for label in labels])).T
     y += [_lift(frame, label) for label in labels]
     half = np.array([len(label.text) * 0.29 * _TEXT_PIXELS + 12 for label in labels])
+    half[0] = 90  # no other distance may stand beside the scale
     covers = (np.abs(x - x[:, None]) < half + half[:, None]) & (np.abs(y - y[:, None]) < 2.2 * _TEXT_PIXELS)
     texts = np.array([label.text for label in labels])
     covers[1:, 1:] |= texts[1:] == texts[1:, None]  # but a ring may be as far out as the scale is long

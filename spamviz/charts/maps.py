@@ -94,7 +94,14 @@ def track_map(
         pickable=True,
     )
     layers = [rings, _moves(seen, positions), _visits(seen, positions), latest, cross]
-    return _deck(frame, layers, [*visited_cities(frame, framed), *ring_labels], ground, dark, tiles)
+    return _deck(
+        frame,
+        layers,
+        [*visited_cities(frame, np.vstack([middle, framed])), *ring_labels],
+        ground,
+        dark,
+        tiles,
+    )
 
 
 def shops_map(
@@ -115,7 +122,7 @@ def shops_map(
     dots = _dots(positions, colours, np.full(len(shops), 5), [f"Shop: {name}" for name in shops["name"]])
     names = zip(shops["name"].astype(str), positions.tolist(), strict=True) if len(shops) <= 8 else ()
     labels = [Label(name if len(name) <= 24 else name[:23] + "…", at) for name, at in names]
-    return _deck(frame, [dots], labels, ground, dark, tiles)
+    return _deck(frame, [dots], [*labels, *visited_cities(frame, _vectors(shops))], ground, dark, tiles)
 
 
 def links_map(

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 TOP_KMH = 1000  # an airliner, with no wait at either end
 SLACK_KM = 5  # for shops that are pinned a little off
-SLACK_HOURS = 1 / 60  # for times cut to the minute
 
 
 @step(tracks)
@@ -43,9 +42,10 @@ def leaps(study: Study) -> np.ndarray:
     here, there = found.place[arrivals - 1], found.place[arrivals]
 
     hours = (found.time[arrivals] - found.time[arrivals - 1]) / 3_600_000
+    hours += (found.time[arrivals] % 60_000 == 0) / 60  # the seconds may have been cut off
     # Times may be local, and a flight to the west then looks shorter by the zones that it crosses.
     zones = np.abs((places.longitude[there] - places.longitude[here] + 180) % 360 - 180) / 15
-    reach = SLACK_KM + TOP_KMH * (hours + SLACK_HOURS + zones)
+    reach = SLACK_KM + TOP_KMH * (hours + zones.round())
     impossible = np.zeros(len(precise), bool)
     impossible[arrivals] = distance_km(places.vectors[here], places.vectors[there]) > reach
     return impossible

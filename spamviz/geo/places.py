@@ -74,11 +74,18 @@ def lacks_places(dump: Dump) -> str | None:
     return "the dump has no latitude and longitude, and no city column"
 
 
-def require_places(study: Study, to: str) -> None:
+def missing_places(study: Study, to: str) -> str | None:
+    """Why no shop has a place, if none has, in sentences that hold nothing from the dump."""
     if reason := lacks_places(study.dump):
-        raise MissingRoleError(f"Can't {to}: {reason}. If it has them, name them with --column ROLE=NAME.")
+        return f"Can't {to}: {reason}. A side file about the shops can bring them."
     if not len(found := study.get(places)):
-        raise MissingRoleError(" ".join([f"Can't {to}: no shop could be located.", *found.notes]))
+        return " ".join([f"Can't {to}: no shop could be located.", *found.notes])
+    return None
+
+
+def require_places(study: Study, to: str) -> None:
+    if reason := missing_places(study, to):
+        raise MissingRoleError(reason)
 
 
 def region_columns(dump: Dump) -> list[pa.ChunkedArray]:

@@ -11,6 +11,7 @@ import streamlit as st
 from spamviz.dumps.dump import Dump
 from spamviz.dumps.labels import FAKE, GENUINE, UNKNOWN, Labels
 from spamviz.methods.catalogue import METHODS
+from spamviz.methods.scoring import result_of
 from spamviz.results.result import Result
 from spamviz.study import Study
 from spamviz.ui import jobs
@@ -64,10 +65,7 @@ def _flags(view: View, study: Study, where: Any) -> Labels | None:
     )
     if name == "auto":
         result = view.result
-        token = result.__dict__.setdefault("_token", object())
-        return view.recall(("flags", token), lambda: _flags_of(study.dump, result))
-
-    from spamviz.methods.scoring import result_of
+        return view.recall(("flags", view.about(_token)), lambda: _flags_of(study.dump, result))
 
     method, learning = METHODS[name], replace(study, labels=view.truth, decisions=None)
     key = ("flags", learning.key(method.predict))
@@ -76,6 +74,11 @@ def _flags(view: View, study: Study, where: Any) -> Labels | None:
         return learning.memory.recall(key, lambda: _flags_of(study.dump, result_of(learning, method)))
 
     return jobs.latest("flags", key, score, f"Running {method.title}", wait=True, where=st).value
+
+
+def _token(_result: Result) -> object:
+    """Stands for a result in a cache key, without keeping it or the dump in memory."""
+    return object()
 
 
 def _flags_of(dump: Dump, result: Result) -> Labels:

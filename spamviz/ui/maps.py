@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from spamviz.geo.places import lacks_places, places
+from spamviz.geo.places import places
 from spamviz.study import Study
 from spamviz.ui import text
 
@@ -19,17 +19,6 @@ def map_options(study: Study, where: Any = st) -> dict[str, Any]:
         "Without it, the map needs no network.",
     )
     return {"ground": study.get(places).vectors, "dark": st.context.theme.type == "dark", "tiles": tiles}
-
-
-def missing_places(study: Study, to: str) -> str | None:
-    """Why there is nothing to draw, as Markdown."""
-    if reason := lacks_places(study.dump):
-        return f"Can't {to}: {reason}. A side file about the shops can bring them."
-    if not len(study.get(places)):
-        return " ".join([f"Can't {to}: no shop could be located.", *study.get(places).notes])
-    if not study.dump.reviewer_count:
-        return f"Can't {to}: every review is anonymous."
-    return None
 
 
 def place_notes(study: Study) -> None:

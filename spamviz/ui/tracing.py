@@ -43,9 +43,17 @@ class Tracing:
         return self.profiles[max(self.profiles, key=lambda name: self.log_likelihoods[name][row])].chain
 
     def ranking(
-        self, study: Study, prior: float | None, visits: bool, limit: int | None = None
+        self,
+        study: Study,
+        prior: float | None,
+        visits: bool,
+        limit: int | None = None,
+        leaps_first: bool = False,
     ) -> pd.DataFrame:
-        rows, seen = self.order[:limit], study.get(habits)
+        rows, seen = self.order, study.get(habits)
+        if leaps_first:
+            rows = rows[np.argsort(-study.get(leap_counts)[self.accounts[rows]], kind="stable")]
+        rows = rows[:limit]
         codes = self.accounts[rows]
         columns = {"reviewer": study.dump.reviewer_ids.take(codes)}
         if self.model:

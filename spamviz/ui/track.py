@@ -157,10 +157,7 @@ def _colours(tracing: Tracing, row: int | None, track: pd.DataFrame) -> tuple[li
 def _time_slider(track: pd.DataFrame, slot: str, code: int) -> int:
     if len(track) == 1:
         return 1
-    # The slider starts at the end again for another account, but not for the one that a link opens.
-    key = f"{slot}_upto"
-    if st.session_state.setdefault(f"_{key}_of", code) != code:
-        st.session_state.update({f"_{key}_of": code, key: len(track)})
+    key = f"{slot}_upto_{code}"  # one for each account, so that the next starts at its end
     row = st.container(horizontal=True, vertical_alignment="center")
     upto = row.slider("Time: up to review", 1, len(track), len(track), key=key, bind="query-params")
     date = track["date"].iloc[upto - 1]

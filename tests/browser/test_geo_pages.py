@@ -38,13 +38,13 @@ def query_of(tab):
 
 
 def test_an_account_is_mapped_with_its_score_and_the_sliders_go_into_the_link(site, tab):
-    tab.visit(f"{site}/trajectories?account=traveller-7&account_upto=12")
+    tab.visit(f"{site}/trajectories?account=traveller-7")
     expect(main_of(tab)).to_contain_text("traveller-7 has 40 located reviews")
     for words in ("Fit as fake", "Fit as genuine", "Far state", "Mean radius", "Coordinates of 0,0"):
         expect(main_of(tab)).to_contain_text(words)
     expect(tab.get_by_test_id("stDeckGlJsonChart").locator("canvas").first).to_be_visible()
 
-    tab.get_by_role("slider", name="Time: up to review").press("ArrowRight")
+    tab.get_by_role("slider", name="Time: up to review").press("ArrowLeft")
     tab.settle()
     flagged = tab.get_by_test_id("stMetric").filter(has_text="Flagged").get_by_test_id("stMetricValue")
     before = int(flagged.inner_text())
@@ -53,7 +53,8 @@ def test_an_account_is_mapped_with_its_score_and_the_sliders_go_into_the_link(si
     assert int(flagged.inner_text()) > before
     tab.get_by_role("slider", name="States").press("ArrowRight")
     expect(main_of(tab)).to_contain_text("Middle state")
-    assert query_of(tab).items() >= {"account_upto": "13", "prior": "0.99", "states": "3"}.items()
+    assert query_of(tab).items() >= {"prior": "0.99", "states": "3"}.items()
+    assert [value for name, value in query_of(tab).items() if "upto" in name] == ["39"]
 
 
 def test_any_account_can_be_typed_to_compare_and_its_impossible_move_is_pointed_out(site, tab):

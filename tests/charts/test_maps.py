@@ -85,3 +85,12 @@ def test_a_shops_name_is_never_read_as_an_expression():
     texts = [spec["shops"][0]["tip"], *(label["text"] for label in spec["labels"])]
     assert sum("@@#name" in text for text in texts) == 2
     assert not any(text.startswith("@@") for text in texts)
+
+
+def test_a_hundred_gowalla_users_from_the_least_to_the_most_active_are_mapped_in_new_york(real_data):
+    found = Study(spamviz.load(real_data / "gowalla-nyc" / "checkins.csv.gz")).get(tracks)
+    for code in np.argsort(found.sizes)[np.linspace(0, len(found.sizes) - 1, 100).astype(int)]:
+        track = found.of(code)
+        spec = read(track_map(track, found.centre(code)))
+        assert len(spec["shops"]) == len(track.drop_duplicates(["product", "latitude", "longitude"]))
+        assert max(km(shop["at"], [-73.99, 40.75]) for shop in spec["shops"]) < 60

@@ -86,7 +86,7 @@ def test_a_city_is_one_however_it_is_typed_or_if_it_is_left_blank(visits):
 
 
 def test_zero_and_impossible_coordinates_are_missing_and_reported(visits):
-    places = {"null": (0, 0), "north": (95, 10), "east": (10, 200), "blank": (None, None), "equator": (0, 9)}
+    places = {"zero": (0, 0), "north": (95, 10), "east": (10, 200), "blank": (None, None), "equator": (0, 9)}
     found = spamviz.radius_tracks(visits([("ann", shop, *at) for shop, at in places.items()]))
     assert found["product"].tolist() == ["equator"]
     assert found.attrs["notes"] == [
