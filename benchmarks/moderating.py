@@ -32,12 +32,12 @@ def rows() -> Iterator[Row]:
             tab.visit(f"{server.url}/case")
             tab.get_by_label("Your name").fill("benchmark")
             tab.keyboard.press("Enter")
-            for kind in ("reviewer", "campaign"):
+            for kind in ("account", "campaign"):
                 tab.settle()
-                tab.visit(f"{server.url}/queue?kinds={kind}")
+                tab.visit(f"{server.url}/queue?kinds={kind.capitalize()}s")
                 tab.get_by_role("button", name="Start with the next case").click()
                 times[kind] = repaint_time(tab, partial(_decide, tab), jobs=False)
-                assert "Saved: fake" in tab.locator(".sv-status").inner_text()
+                assert f"Saved: fake on {kind}" in tab.locator(".sv-status").inner_text()
             tab.context.close()
         trivial = trivial_repaint_time(browser)
     for kind, seconds in times.items():

@@ -121,21 +121,24 @@ class Queue:
     def in_state(self, cases: pa.Table, store: DecisionStore, wanted: Filter) -> pa.Table:
         """Those of `cases` that pass the rest of the filter now, with their state, assignee and holder."""
         decisions, holds = in_force(store), holds_of(store)
-        own = pc.index_in(cases["key"], decisions["key"])
-        # A verdict on an account settles its reviews.
-        place = pc.coalesce(own, pc.index_in(cases["author_key"], decisions["key"]))
+        # A verdict on an account settles its reviews. Both are looked up at once, to hash the record once.
+        keys = pa.chunked_array([*cases["key"].chunks, *cases["author_key"].chunks], pa.string())
+        places = pc.index_in(keys, decisions["key"])
+        place = pc.coalesce(places[: cases.num_rows], places[cases.num_rows :])
         back = pc.is_in(decisions["entry"], pa.array(self.returned, pa.int64()))
-        verdict = pc.if_else(back, "returned", decisions["verdict"]).take(place).fill_null("open")
-        asleep = pc.and_(pc.is_valid(_inherited(cases, holds.snoozes)), pc.is_in(verdict, pa.array(WAITING)))
-        state = pc.if_else(asleep, "snoozed", verdict)
+        state = pc.if_else(back, "returned", decisions["verdict"]).take(place).fill_null("open")
+        if holds.snoozes:
+            snoozed = pc.is_valid(_inherited(cases, holds.snoozes))
+            state = pc.if_else(pc.and_(snoozed, pc.is_in(state, pa.array(WAITING))), "snoozed", state)
+        cases = cases.append_column("state", state).filter(pc.is_in(state, pa.array(wanted.states)))
         assignee = _inherited(cases, holds.assignees)
         holder = pc.coalesce(assignee, _inherited(cases, holds.claims))
-        keep = _true(pc.is_in(state, pa.array(wanted.states, pa.string())))
+        keep = np.full(cases.num_rows, wanted.unflagged or bool(wanted.search) or wanted.order == "teaches")
+        for reason in (cases["flagged"], pc.not_equal(cases["state"], "open"), pc.is_valid(assignee)):
+            keep |= _true(reason)
         if wanted.assignee:
             keep &= _true(pc.equal(holder.fill_null(NOBODY), wanted.assignee))
-        if not (wanted.unflagged or wanted.search.strip() or wanted.order == "teaches"):
-            keep &= _true(cases["flagged"]) | _true(pc.is_valid(own)) | _true(pc.is_valid(assignee))
-        return cases.append_column("state", state).append_column("holder", holder).filter(keep)
+        return cases.append_column("holder", holder).filter(keep)
 
 
 def queue_of(result: Result, store: DecisionStore) -> Queue:

@@ -11,6 +11,7 @@ from statistics import fmean
 from spamviz.cases.case import Case, Partner, Place, Product, Review, Timeline
 from spamviz.cases.gathering import Row, among, cases_of, reviews_of, rows_of, unsigned_reviews
 from spamviz.cases.shared_text import side_by_side, with_shared_text
+from spamviz.engine.kernels import together
 from spamviz.results.result import Result
 
 MOST_PRODUCTS = 10
@@ -37,20 +38,22 @@ def open_case(result: Result, kind: str, id: str) -> OpenCase | None:
     account = id if kind == "reviewer" else case.author
     links = _links(result, account) if account else {}
     ids = _partner_ids(result, case, account, links)
-    members = cases_of(result, "reviewer", case.members)
-    around = replace(
-        case,
-        parts=case.parts or _mean_parts(members),
-        products=products,
-        places=places,
-        partners=_partners(result, ids[:MOST_PARTNERS], products, links),
-        partner_count=len(ids),
-        timeline=_timeline(result, case, products, account),
-        reviews=_compared(result, case, ids[:MOST_PARTNERS]),
+    members, reviews, partners, timeline = together(
+        lambda: _members(result, case),
+        lambda: _compared(result, case, ids[:MOST_PARTNERS]),
+        lambda: _partners(result, ids[:MOST_PARTNERS], products, links),
+        lambda: _timeline(result, case, products, account),
     )
-    if kind == "campaign":
-        members += cases_of(result, "review", unsigned_reviews(result, [id]))
-    return OpenCase(around, members)
+    case = replace(case, parts=case.parts or _mean_parts(members), reviews=reviews, timeline=timeline)
+    case = replace(case, products=products, places=places, partners=partners, partner_count=len(ids))
+    return OpenCase(case, members)
+
+
+def _members(result: Result, case: Case) -> list[Case]:
+    if case.kind != "campaign":
+        return []
+    unsigned = unsigned_reviews(result, [case.id])
+    return cases_of(result, "reviewer", case.members) + cases_of(result, "review", unsigned)
 
 
 def _mean_parts(members: list[Case]) -> dict[str, float]:

@@ -32,7 +32,7 @@ def from_record(
 
 def show(view: View, opened: OpenCase, showing: Showing, standing: Entry | None, as_of: str | None) -> None:
     case = opened.case
-    with st.container():
+    with st.container(key="case_places"):
         _map(case)
     row = st.container(horizontal=True, gap="xsmall")
     report = partial(case_report, case, view.site.name, replace(showing, url=None, choosing=False), as_of)
@@ -94,5 +94,11 @@ def _statement(view: View, opened: OpenCase) -> None:
 def _map(case: Case) -> None:
     if case.places:
         dark = st.context.theme.type == "dark"
-        deck = shops_map(pd.DataFrame(case.places), dark=dark, width=360, height=MAP_HEIGHT)
+        st.session_state["_case_map"] = shops_map(
+            pd.DataFrame(case.places), dark=dark, width=360, height=MAP_HEIGHT
+        )
+    if deck := st.session_state.get("_case_map"):
         st.pydeck_chart(deck, height=MAP_HEIGHT, key="case_map", alt="Where the products of this case are")
+    if not case.places:
+        # Starting WebGL takes longer than all the rest of a case, so the last map is hidden and not dropped.
+        st.html("<style>.st-key-case_places { position: absolute; visibility: hidden; }</style>")

@@ -9,6 +9,9 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from spamviz.dumps.cells import TEXT
+from spamviz.dumps.choices import Question
+from spamviz.dumps.dates import read_dates
 from spamviz.dumps.export import read_table
 from spamviz.errors import InputError
 from spamviz.workspace.decisions import (
@@ -25,6 +28,7 @@ REQUIRED = ("kind", "id", "verdict")
 COLUMNS = (*REQUIRED, "reason", "moderator", "time", "note")
 # What a spreadsheet leaves of a long number, such as 1.23457E+15.
 ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
+ISO = "Write times as 2024-03-31 14:05"
 NOTHING = "Nothing was imported."
 
 
@@ -62,7 +66,7 @@ def read_decisions(file: Any, name: str) -> list[Decision]:
         else [""] * table.num_rows
         for column in COLUMNS
     }
-    times = _times(cells["time"])
+    times = _times(cells["time"], name)
     latest = stamp(datetime.now(UTC) + timedelta(days=1))  # a day's grace for local times with no zone
     chosen: dict[str, tuple[int, Decision]] = {}
     for row, (*values, time) in enumerate(zip(*cells.values(), times, strict=True), 2):
@@ -76,11 +80,11 @@ def read_decisions(file: Any, name: str) -> list[Decision]:
         in_order = earlier and earlier.time and time and earlier.time != time
         if not fault and earlier and earlier.verdict != verdict and not in_order:
             fault = (
-                f"{kind} {id!r} is {verdict} here and {earlier.verdict} in row {earlier_row}. "
+                f"it is {verdict} here and {earlier.verdict} in row {earlier_row}. "
                 "Remove one, or give each its own time"
             )
         if fault:
-            raise InputError(f"{name}, row {row}: {fault}. {NOTHING}")
+            raise InputError(f"{name}, row {row} (id {id[:80]!r}): {fault}. {NOTHING}")
         if not (earlier and in_order and str(earlier.time) > str(time)):
             chosen[case_key(kind, id)] = (row, decision)
     return [decision for _, decision in chosen.values()]
@@ -120,13 +124,11 @@ def _fault(decision: Decision, written_time: str, latest: str) -> str | None:
     if not decision.id.strip():
         return "the id is empty"
     if ROUNDED.fullmatch(decision.id):
-        return (
-            f"a spreadsheet has rounded the id to {decision.id}. Format that column as text and fill it again"
-        )
+        return "a spreadsheet has rounded the id. Format that column as text and fill it again"
     if decision.verdict not in VERDICTS:
         return f"the verdict is {decision.verdict!r}, and must be {_one_of(VERDICTS)}"
     if written_time.strip() and decision.time is None:
-        return f"the time {written_time!r} can't be read for certain. Write it as 2024-03-31 14:05"
+        return f"the time {written_time!r} can't be read. {ISO}"
     if decision.time and decision.time > latest:
         return f"the time {written_time!r} is in the future"
     return None
@@ -136,10 +138,9 @@ def _one_of(words: Sequence[str]) -> str:
     return f"{', '.join(words[:-1])} or {words[-1]}"
 
 
-def _times(written: list[str]) -> list[str | None]:
-    import pandas as pd
-
-    times = pd.to_datetime(
-        pd.Series(written, dtype="str").str.strip(), format="ISO8601", utc=True, errors="coerce"
-    )
-    return [None if pd.isna(time) else stamp(time) for time in times]
+def _times(written: list[str], name: str) -> list[str | None]:
+    try:
+        times = read_dates(pa.chunked_array([[cell or None for cell in written]], TEXT), "time", name)
+    except Question as question:
+        raise InputError(f"{question.problem} {ISO}. {NOTHING}") from question
+    return [time and stamp(time.replace(tzinfo=UTC)) for time in times.to_pylist()]

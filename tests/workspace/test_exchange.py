@@ -31,7 +31,7 @@ def command(tmp_path, capsys):
     def run(*arguments, site="shop"):
         code = main(["decisions", *map(str, arguments), "--site", site, "--workspace", str(tmp_path / "w")])
         printed = capsys.readouterr()
-        return code, printed.out + printed.err
+        return code, printed.err if code else printed.out
 
     return run
 
