@@ -13,14 +13,13 @@ import numpy as np
 import pyarrow as pa
 
 from spamviz.campaigns.background import Background
-from spamviz.campaigns.chance import MOST_DOUBT, binomial_surprise, poisson_surprise
+from spamviz.campaigns.chance import MOST_DOUBT
+from spamviz.campaigns.crowding import weigh_uses
 from spamviz.campaigns.findings import MOST_INNOCENCE, Findings
-from spamviz.campaigns.links import LONGEST_DAYS
 from spamviz.campaigns.observations import lean_of
 from spamviz.campaigns.sketches import HASHES
-from spamviz.dumps.dump import NO_DAY
 from spamviz.engine.buckets import bucket
-from spamviz.engine.columns import arrays, coded, frozen, positions, run_starts, stack, unstack, with_columns
+from spamviz.engine.columns import arrays, frozen, positions, run_starts, stack, unstack, with_columns
 from spamviz.engine.kernels import in_shares, kernel
 from spamviz.engine.stages import Engine, Rows
 
@@ -28,8 +27,6 @@ LEAST_WORDS, LONG_WORDS, LEAST_ACCOUNTS = 8, 25, 3
 _BANDS, _BAND = 8, 3
 _BUSY_SLOT = 40
 _NEAR, _VERY_NEAR = 0.5, 0.8
-# How often two honest reviews of one product are taken to share a text, at the least.
-_SAME_PRODUCT_TWINS = 1e-3
 
 
 @dataclass(frozen=True)
@@ -86,7 +83,9 @@ def _texts(rows: pa.Table, sketches: pa.Table) -> pa.Table:
     in_step = np.array_equal(place, np.arange(sketches.num_rows))
     words, counts, named, disclosed = arrays(rows, "words", "counts", "named", "disclosed")
     return with_columns(
-        rows.select(["row", "reviewer", "named", "product", "day", "stars", "words", "nearby"]),
+        rows.select(
+            ["row", "reviewer", "named", "product", "day", "stars", "words", "nearby", "product_size"]
+        ),
         usable=(words >= LEAST_WORDS) & (counts | (~named & ~disclosed)),
         signature=sketches["signature"] if in_step else sketches["signature"].take(place),
     )
@@ -119,7 +118,7 @@ def _seeds(texts: pa.Table, background: Background) -> tuple[pa.Table, pa.Table]
     size = np.bincount(pile, minlength=len(signatures))[pile]
     alike = shared[near]
     uses = with_columns(texts.drop_columns("signature").take(alike[size >= 3]), finding=pile[size >= 3])
-    uses, starts, surprise, _ = _weigh(uses, background)
+    uses, starts, surprise, _ = weigh_uses(uses, background)
     first = starts[:-1]
     seeds = {
         "signature": stack(signatures[uses["finding"].to_numpy()[first]]),
@@ -231,7 +230,7 @@ def _search(
     starts: np.ndarray,
 ) -> np.ndarray:
     """Rows of text, seed and equal hashes. Seeds are indexed by each pair of neighbouring hashes."""
-    found = [(0, 0, 0) for _ in range(0)]
+    found = [(0, 0, 0)]  # Numba needs a first row to tell the shape
     last_tried, count = np.full(len(seeds), -1), len(signatures) if len(seeds) else 0
     for text in range(count * share // shares, count * (share + 1) // shares):
         signature = signatures[text]
@@ -248,12 +247,12 @@ def _search(
                     similarity = _similarity(signature, seeds[seed])
                     if similarity >= _NEAR:
                         found.append((text, seed, int(similarity * HASHES)))
-    return np.array(found, np.int64).reshape(-1, 3)
+    return np.array(found, np.int64)[1:]
 
 
 def _judge(uses: pa.Table, background: Background, twins: _Twins) -> pa.Table:
     """Stage, by finding: the reviews of the texts that several accounts used to the same end."""
-    distinct, starts, surprise, innocence = _weigh(uses, background)
+    distinct, starts, surprise, innocence = weigh_uses(uses, background)
     accounts = np.diff(starts)
     frame = distinct.select(["finding", "reviewer", "words"]).to_pandas()
     words = frame.groupby("finding")["words"].median()
@@ -271,76 +270,3 @@ def _judge(uses: pa.Table, background: Background, twins: _Twins) -> pa.Table:
     one_sided = lean["lean"].transform("sum").abs() >= 0.8 * lean["rated"].transform("sum")
     several = lean["reviewer"].transform("nunique") >= LEAST_ACCOUNTS
     return pa.Table.from_pandas(frame[one_sided & several], preserve_index=False)
-
-
-def _weigh(uses: pa.Table, background: Background) -> tuple[pa.Table, np.ndarray, np.ndarray, np.ndarray]:
-    """Each account's first use of each text, where each text's begin, their surprise, and each use's innocence."""
-    finding, reviewer, named, day, product = arrays(uses, "finding", "reviewer", "named", "day", "product")
-    # Anonymous uses on one day may be one review shown twice.
-    author = np.where(named, reviewer, -1 - (day.astype(np.int64) - NO_DAY))
-    order = np.lexsort((product, day, finding))
-    _, first = np.unique(finding[order].astype(np.int64) << 32 | coded(author[order])[0], return_index=True)
-    uses = uses.take(order[np.sort(first)])
-    finding, day, product, nearby = arrays(uses, "finding", "day", "product", "nearby")
-    starts = run_starts(finding)
-    offset = frozen(np.where(day == NO_DAY, -1, day.astype(np.int64) - background.first_day))
-    return (
-        uses,
-        starts,
-        *_crowding(starts, offset, *coded(product), nearby, background.before, background.reviews),
-    )
-
-
-@kernel
-def _crowding(
-    starts: np.ndarray,
-    day: np.ndarray,
-    product: np.ndarray,
-    product_count: int,
-    nearby: np.ndarray,
-    before: np.ndarray,
-    reviews: int,
-) -> tuple[np.ndarray, np.ndarray]:
-    """The surprise of a text's repeats on each product, plus that of its arrivals at products in one span."""
-    surprise, innocence = np.zeros(len(starts) - 1), np.ones(len(day))
-    repeats, crowd = np.zeros(product_count, np.int32), np.zeros(product_count)
-    arrivals = np.empty(len(day), np.int64)
-    for text in range(len(surprise)):
-        start, end = starts[text], starts[text + 1]
-        products = 0
-        for use in range(start, end):
-            if not repeats[product[use]] and day[use] >= 0:
-                arrivals[products] = day[use]
-                products += 1
-            repeats[product[use]] += 1
-            crowd[product[use]] = max(crowd[product[use]], nearby[use])
-
-        in_time, first, last, by_chance = 0.0, 0, -1, 1.0
-        for low in range(products):
-            high = low + 1
-            while high < products and arrivals[high] - arrivals[low] <= LONGEST_DAYS:
-                share = (before[arrivals[high] + 1] - before[arrivals[low]]) / before[-1]
-                own = binomial_surprise(float(high - low), products - 1.0, share) - math.log(
-                    products * (high - low)
-                )
-                if own > in_time and share < 1:
-                    in_time, first, last = own, arrivals[low], arrivals[high]
-                    by_chance = (products - (high - low + 1) + 0.5) * share / (1 - share) / (high - low + 1)
-                high += 1 + (high - low) // 16
-
-        scattered = 0
-        for use in range(start, end):
-            scattered += repeats[product[use]] < 3
-        surprise[text] = in_time
-        for use in range(start, end):
-            if in_time > 3 and first <= day[use] <= last:
-                innocence[use] = by_chance
-            seen = abs(repeats[product[use]])
-            expected = crowd[product[use]] * max(_SAME_PRODUCT_TWINS, (end - start - seen) / reviews)
-            own = poisson_surprise(seen - 1.0, expected) - math.log(1.0 + scattered)
-            if own > 2:
-                innocence[use] = min(innocence[use], crowd[product[use]] * (scattered + 0.5) / reviews / seen)
-                surprise[text] += (own - 2) / seen
-        for use in range(start, end):
-            repeats[product[use]], crowd[product[use]] = 0, 0.0
-    return surprise, innocence

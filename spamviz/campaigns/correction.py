@@ -19,7 +19,7 @@ from spamviz.engine.kernels import together
 FOLDS = 5
 _TREES_FROM = 600
 _PENALTIES = (1500.0, 150.0, 30.0, 6.0)
-_WORTH_LOOSENING = 3.0  # held-out log-likelihood
+_WORTH_LOOSENING = 2.0  # held-out log-likelihood
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ def fit_models(
 
 def _start(inputs: np.ndarray, probability: bool) -> np.ndarray:
     """The label-free score ranks, but its extremes are surer than a probability may start from."""
-    return 3 * np.tanh(inputs[:, 0] / 3) if probability else inputs[:, 0]
+    return 4.5 * np.tanh((inputs[:, 0] + 2) / 4.5) - 2 if probability else inputs[:, 0]
 
 
 def _loss(odds: np.ndarray, label: np.ndarray) -> float:
