@@ -95,16 +95,24 @@ if view.run:
     level.caption("A finished run keeps the settings that it was scored with.")
 else:
     widgets.control(FALSE_DISCOVERY, level)
-run, totals = view.result.run, view.about(overview.totals)
-days = view.about(overview.reviews_by_day)
+summary = st.container()
 
+# The chart is sent first, so that the browser draws it while the rest is worked out.
+days = view.about(overview.reviews_by_day)
+st.subheader("Reviews over time", anchor=False)
+if len(days):
+    widgets.chart(reviews_over_time(days), "timeline")
+else:
+    st.caption("There is no timeline, since the dump has no dates.")
+
+run, totals = view.result.run, view.about(overview.totals)
 headline.header(findings.answer(totals, run), anchor=False)
 scope = f"{text.count(totals.reviews, 'review')} of {text.count(totals.products, 'product')}"
 headline.caption(
     f"In {scope}" + (f", {findings.period(days.date.min(), days.date.max())}" if len(days) else "")
 )
 
-tiles = st.columns(4)
+tiles = summary.columns(4)
 tiles[0].metric("Campaigns", f"{totals.campaigns:,}", border=True, height="stretch")
 shares = {
     "Flagged accounts": (totals.flagged_accounts, totals.accounts),
@@ -115,17 +123,10 @@ for tile, (title, (part, whole)) in zip(tiles[1:], shares.items(), strict=True):
     share = f"{part / whole:.1%} of {whole:,}" if whole else None
     tile.metric(title, f"{part:,}", delta_description=share, border=True, height="stretch")
 
-with st.container():
+with summary:
     show_news()
-with st.container():
     if totals.campaigns:
         show_campaigns()
-
-st.subheader("Reviews over time", anchor=False)
-if len(days):
-    widgets.chart(reviews_over_time(days), "timeline")
-else:
-    st.caption("There is no timeline, since the dump has no dates.")
 
 left, right = st.columns(2, gap="large")
 if totals.touched_products:

@@ -47,7 +47,7 @@ def rating_over_time(days: pd.DataFrame, spans: Iterable[Span] | None = None, he
             "type": "scatter",
             "mode": "lines" if len(periods) > 1 else "markers",
             "name": name,
-            "x": periods.index.tolist(),
+            "x": periods.index.to_numpy("U10"),
             "y": periods[column].to_numpy("float32"),
             "yaxis": "y2",
             "line": {"color": colour, "dash": dash, "shape": "hv"},
@@ -89,7 +89,7 @@ def _bars(periods: pd.DataFrame) -> list[dict[str, Any]]:
         {
             "type": "bar",
             "name": name,
-            "x": periods.index.tolist(),
+            "x": periods.index.to_numpy("U10"),
             "y": counts.to_numpy("int32"),
             "marker": {"color": colour, "line": {"width": 0}},
         }
