@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -23,18 +23,24 @@ from spamviz.dumps.indexing import Indexed, indexed
 from spamviz.dumps.layout import Layout, layout_of, named_columns
 from spamviz.dumps.planning import Batch, check_usable, sorted_out
 from spamviz.dumps.recognition import recognise_side
-from spamviz.dumps.remarks import readings_of, remarks_on_dump, remarks_on_rows, remarks_on_unread
+from spamviz.dumps.remarks import (
+    readings_of,
+    remarks_on_dump,
+    remarks_on_rows,
+    remarks_on_unread,
+    unread_values,
+)
 from spamviz.dumps.report import Report, TableReport
 from spamviz.dumps.roles import ROLES
-from spamviz.dumps.sides import SIDE_ROLES, Ids, find_key, joined, side_columns
+from spamviz.dumps.sides import SIDE_ROLES, Ids, Key, find_key, joined, side_columns
 from spamviz.errors import InputError
 
 _HOLDS = {"product": "products", "reviewer": "reviewers", "review_id": "single reviews"}
-_TABLES = {"product": "products", "reviewer": "reviewers", "review_id": "reviews"}
+TABLES = {"product": "products", "reviewer": "reviewers", "review_id": "reviews"}
 
 
 @dataclass
-class _Account:
+class Account:
     """What is learnt along the way, for the report and the fingerprint."""
 
     tables: list[TableReport] = field(default_factory=list)
@@ -55,22 +61,28 @@ class _Account:
             )
         )
 
+    def traits(self, filled: set[str], has_accounts: bool) -> tuple[frozenset[str], str, bool, bool]:
+        """A dump's `roles`, `fingerprint`, `names_only` and `generated`."""
+        given = {role for layout in self.layouts for role in layout.columns} | {"product"}
+        roles = frozenset((given & filled & set(ROLES)) - (set() if has_accounts else {"reviewer"}))
+        names_only = any(
+            layout.names_only for layout, table in zip(self.layouts, self.tables, strict=True)
+            if table.holds == "reviews"
+        )  # fmt: skip
+        generated = any(layout.generated for layout in self.layouts)
+        facts = (self.content, sorted(roles), names_only, generated)
+        return roles, hashlib.sha256(repr(facts).encode()).hexdigest()[:24], names_only, generated
+
 
 def assemble(contents: Contents, choices: Choices) -> Dump:
     progress.report("Recognising the columns")
     reviews, others = sorted_out(contents.tables, choices)
-    account = _Account()
-    rows = _clean_rows([pair for batch in reviews for pair in _laid_out(batch, choices)], choices, account)
+    account = Account()
+    rows = _clean_rows([pair for batch in reviews for pair in layouts_of(batch, choices)], choices, account)
     account.rejected += [raw.rejected for raw in contents.tables if not raw.table.num_rows]
     rejected = pa.concat_tables(account.rejected)
     set_aside = Counter(rejected["reason"].to_pylist())
-    if rejected.num_rows > rows.num_rows:
-        reason, count = set_aside.most_common(1)[0]
-        example = rejected.filter(pc.equal(rejected["reason"], reason))["row"][0].as_py()[:80]
-        raise InputError(
-            f"{reviews[0].raw.name}: most rows can't be read as reviews. {count:,} have this fault: {reason}. "
-            f"One is {example!r}. Export it again, or name the right columns with --column ROLE=NAME."
-        )
+    check_mostly_read(reviews[0].raw.name, rows.num_rows, set_aside, rejected)
 
     progress.report("Indexing the reviews")
     read = rows.num_rows
@@ -78,31 +90,45 @@ def assemble(contents: Contents, choices: Choices) -> Dump:
     sizes = variants.product_sizes(rows)
     listings = variants.listings_of(variants.shared_reviews(rows, sizes), sizes)
     rows = with_review_ids(variants.with_echoes(rows, listings))
-    keys = rows["row_key"].to_numpy()
-    account.content.append(
-        int((mixed(keys, hash_column(rows["label"])) if "label" in rows.column_names else keys).sum())
-    )
-    names_only = any(layout.names_only for layout in account.layouts)
+    account.content.append(content_of(rows))
     tables = _with_sides(indexed(rows, listings), others, choices, account)
 
-    given = {role for layout in account.layouts for role in layout.columns} | {"product"}
-    filled = {
-        name for table in tables for name in table.column_names if table[name].null_count < table.num_rows
-    }
-    roles = frozenset((given & filled & set(ROLES)) - (set() if tables.reviewers.num_rows else {"reviewer"}))
-    generated = any(layout.generated for layout in account.layouts)
-    facts = (account.content, sorted(roles), names_only, generated)
-    dump = Dump(*tables, roles, hashlib.sha256(repr(facts).encode()).hexdigest()[:24], names_only, generated)
+    dump = Dump(*tables, *account.traits(filled_in(*tables), bool(tables.reviewers.num_rows)))
     notes = [*account.notes, *remarks_on_dump(dump), *remarks_on_unread(contents)]
     return replace(
         dump,
         report=Report(
-            account.tables, len(dump), read - len(dump), dict(set_aside), notes, choices.fake_label, rejected
+            account.tables, len(dump), read - len(dump), dict(set_aside), notes, choices.keywords(), rejected
         ),
     )
 
 
-def _laid_out(batch: Batch, choices: Choices) -> Iterator[tuple[Batch, Layout]]:
+def check_mostly_read(name: str, read: int, set_aside: Counter[str], examples: pa.Table) -> None:
+    if set_aside.total() > read:
+        reason, count = set_aside.most_common(1)[0]
+        example = examples.filter(pc.equal(examples["reason"], reason))["row"][0].as_py()[:80]
+        raise InputError(
+            f"{name}: most rows can't be read as reviews. {count:,} have this fault: {reason}. "
+            f"One is {example!r}. Export it again, or name the right columns with --column ROLE=NAME."
+        )
+
+
+def content_of(rows: pa.Table) -> int:
+    """For the fingerprint. Like `side_content`, it is a sum modulo 2**64, which parts of a dump add up to."""
+    keys = rows["row_key"].to_numpy()
+    return int((mixed(keys, hash_column(rows["label"])) if "label" in rows.column_names else keys).sum())
+
+
+def side_content(side: pa.Table, codes: np.ndarray) -> int:
+    return int(mixed(hash_rows(side), codes.astype(np.uint64)).sum())
+
+
+def filled_in(*tables: pa.Table) -> set[str]:
+    """The columns that have any value."""
+    return {name for table in tables for name in table.column_names if table[name].null_count < len(table)}
+
+
+def layouts_of(batch: Batch, choices: Choices) -> Iterator[tuple[Batch, Layout]]:
     check_usable(batch)
     try:
         yield batch, layout_of(batch.raw, batch.found, choices)
@@ -114,9 +140,9 @@ def _laid_out(batch: Batch, choices: Choices) -> Iterator[tuple[Batch, Layout]]:
         yield from [(one, layout_of(one.raw, one.found, choices)) for one in alone]
 
 
-def _clean_rows(laid_out: Sequence[tuple[Batch, Layout]], choices: Choices, account: _Account) -> pa.Table:
+def _clean_rows(laid_out: Sequence[tuple[Batch, Layout]], choices: Choices, account: Account) -> pa.Table:
     progress.report("Cleaning the reviews")
-    products = _file_products(
+    products = file_products(
         [pair for pair in laid_out if "product" not in pair[1].columns], choices, account
     )
     parts = []
@@ -125,7 +151,7 @@ def _clean_rows(laid_out: Sequence[tuple[Batch, Layout]], choices: Choices, acco
         parts.append(cleaned.rows)
         account.add(batch, layout, "reviews")
         account.rejected += [batch.raw.rejected, cleaned.rejected]
-        account.notes += remarks_on_rows(batch, layout, cleaned)
+        account.notes += remarks_on_rows(batch, layout, unread_values(batch.raw.table, layout, cleaned))
     return pa.concat_tables(parts, promote_options="default")
 
 
@@ -138,8 +164,8 @@ def _cleaned(batch: Batch, layout: Layout, products: dict[str, str]) -> Cleaned:
     return clean(batch.raw.table, layout, batch.raw.name, product)
 
 
-def _file_products(
-    laid_out: Sequence[tuple[Batch, Layout]], choices: Choices, account: _Account
+def file_products(
+    laid_out: Sequence[tuple[Batch, Layout]], choices: Choices, account: Account
 ) -> dict[str, str]:
     names = [raw.name for batch, _ in laid_out for raw in batch.files]
     timelines = dict.fromkeys(names, Timeline(np.empty(0), np.empty(0)))
@@ -173,53 +199,63 @@ def _file_products(
     return products
 
 
-def _with_sides(tables: Indexed, sides: Sequence[Batch], choices: Choices, account: _Account) -> Indexed:
+def _with_sides(tables: Indexed, sides: Sequence[Batch], choices: Choices, account: Account) -> Indexed:
     if not sides:
         return tables
     progress.report("Joining the side files")
+    known = {role: Ids(getattr(tables, TABLES[role])[role]) for role in side_keys(sides, account)}
+    for batch in sides:
+        if planned := plan_side(batch, known, choices, account):
+            key, layout = planned
+            side = side_columns(batch.raw.table, key, layout)
+            if side.num_columns:
+                account.content.append(side_content(side, np.arange(len(side))))
+            tables = with_side(tables, side, key.role, layout)
+    return tables
+
+
+def side_keys(sides: Sequence[Batch], account: Account) -> list[str]:
+    """The roles whose ids these side files may go by."""
     main = account.layouts[0].columns
-    known = {"product": Ids(tables.products["product"]), "reviewer": Ids(tables.reviewers["reviewer"])}
-    if any(
+    of_reviews = any(
         ("review_id" in batch.found.columns and "label" in batch.found.columns)
         or ("review_id" in main and main["review_id"] in batch.raw.table.column_names)
         for batch in sides
-    ):
-        known["review_id"] = Ids(tables.reviews["review_id"])
-    for batch in sides:
-        raw, named = batch.raw, named_columns(batch.raw, choices.columns)
-        if not (key := find_key(raw, known, main, named)):
-            account.notes.append(
-                f"{raw.name} was not used: it holds no reviews, and none of its columns has the ids of these products or reviewers."
-            )
-            continue
-        found = recognise_side(raw.table, key.column, SIDE_ROLES[key.role], named)
-        inherited = choices.dates or account.layouts[0].date_orders.get("date")
-        try:
-            layout = layout_of(raw, found, choices)
-        except Question:
-            layout = layout_of(raw, found, replace(choices, dates=inherited))
-        side = side_columns(raw.table, key, layout)
-        if side.num_columns:
-            account.content.append(int(mixed(hash_rows(side), np.arange(len(side), dtype=np.uint64)).sum()))
-        if "device" in side.column_names and key.role == "reviewer":
-            authors = tables.reviews["reviewer"].to_numpy()
-            devices = side.select(["device"]).take(pa.array(authors, mask=authors == ANONYMOUS))
-            tables, side = (
-                tables._replace(reviews=joined(tables.reviews, devices)),
-                side.drop_columns("device"),
-            )
-        if key.role == "product" and (
-            varying := [name for name in layout.columns if name in tables.reviews.column_names]
-        ):
-            tables = tables._replace(
-                reviews=joined(tables.reviews, side.select(varying).take(tables.reviews["product"]))
-            )
-        tables = tables._replace(**{_TABLES[key.role]: joined(getattr(tables, _TABLES[key.role]), side)})
-        account.add(
-            batch,
-            replace(layout, columns={key.role: key.column, **layout.columns}),
-            _HOLDS[key.role],
-            int((key.rows >= 0).sum()),
+    )
+    return ["product", "reviewer", *["review_id"] * of_reviews]
+
+
+def plan_side(
+    batch: Batch, known: Mapping[str, Ids], choices: Choices, account: Account
+) -> tuple[Key, Layout] | None:
+    """A side file's key, and how its other columns read. None if it is about something else."""
+    raw, named = batch.raw, named_columns(batch.raw, choices.columns)
+    if not (key := find_key(raw, known, account.layouts[0].columns, named)):
+        account.notes.append(
+            f"{raw.name} was not used: it holds no reviews, and none of its columns has the ids of these products or reviewers."
         )
-        account.notes += [f"{raw.name}: {note}" for note in found.notes()]
-    return tables
+        return None
+    found = recognise_side(raw.table, key.column, SIDE_ROLES[key.role], named)
+    inherited = choices.dates or account.layouts[0].date_orders.get("date")
+    try:
+        layout = layout_of(raw, found, choices)
+    except Question:
+        layout = layout_of(raw, found, replace(choices, dates=inherited))
+    with_key = replace(layout, columns={key.role: key.column, **layout.columns})
+    account.add(batch, with_key, _HOLDS[key.role], int((key.rows >= 0).sum()))
+    account.notes += [f"{raw.name}: {note}" for note in found.notes()]
+    return key, layout
+
+
+def with_side(tables: Indexed, side: pa.Table, role: str, layout: Layout) -> Indexed:
+    """`side` has a row for each id of this role."""
+    if "device" in side.column_names and role == "reviewer":
+        authors = tables.reviews["reviewer"].to_numpy()
+        devices = side.select(["device"]).take(pa.array(authors, mask=authors == ANONYMOUS))
+        tables, side = tables._replace(reviews=joined(tables.reviews, devices)), side.drop_columns("device")
+    if role == "product" and (
+        varying := [name for name in layout.columns if name in tables.reviews.column_names]
+    ):
+        values = side.select(varying).take(tables.reviews["product"])
+        tables = tables._replace(reviews=joined(tables.reviews, values))
+    return tables._replace(**{TABLES[role]: joined(getattr(tables, TABLES[role]), side)})

@@ -21,9 +21,7 @@ def originals(rows: pa.Table) -> np.ndarray:
     if "review_id" in rows.column_names:
         # Row numbers also pass for ids, and start again in each file, so the author must agree too.
         ids = hash_text(rows["review_id"])
-        author = np.where(named, rows["reviewer_key"].to_numpy(), hash_column(rows["date"]))
-        author = np.where(author != 0, author, rows["opinion_key"].to_numpy())
-        key = np.where(ids != 0, mixed(ids, rows["product_key"].to_numpy(), author), key)
+        key = np.where(ids != 0, mixed(ids, rows["product_key"].to_numpy(), authors(rows)), key)
     kept = np.ones(len(rows), bool)
     if not len(twins := repeated(key)):
         return kept
@@ -41,28 +39,44 @@ def originals(rows: pa.Table) -> np.ndarray:
     return kept
 
 
-def with_review_ids(rows: pa.Table) -> pa.Table:
-    """A review keeps its own id, or gets one from its content. Where ids repeat, the later get "~2" and so on.
+def authors(rows: pa.Table) -> np.ndarray:
+    """A key that all copies and versions of a review share. An anonymous one is known by its time."""
+    author = rows["reviewer_key"].to_numpy()
+    author = np.where(author != 0, author, hash_column(rows["date"]))
+    return np.where(author != 0, author, rows["opinion_key"].to_numpy())
 
-    Own ids are told apart among the rows given, which on a cluster are those of some reviewers.
-    """
+
+def with_review_ids(rows: pa.Table) -> pa.Table:
+    """A review keeps its own id, or gets one from its content. Where ids repeat, the later get "~2" and so on."""
+    ids, hashes = bare_ids(rows)
+    return with_ids(rows, ids, *turns(rows, hashes))
+
+
+def bare_ids(rows: pa.Table) -> tuple[pa.ChunkedArray, np.ndarray]:
+    """The ids, which may repeat, and a hash of each."""
     own = rows["review_id"] if "review_id" in rows.column_names else None
-    if own is None or own.null_count:
-        content = mixed(rows["opinion_key"].to_numpy(), rows["product_key"].to_numpy())
-        made = pa.chunked_array([as_hex(content)])
-        ids = made if own is None else pc.coalesce(own, made)
-    else:
-        ids = own
-    hashes = content if own is None else hash_text(ids)
-    if len(twins := repeated(hashes)):
-        twins = twins[
-            np.lexsort((rows["row_key"].to_numpy()[twins], mask(rows["echo"])[twins], hashes[twins]))
-        ]
-        places = np.arange(len(twins))
+    if own is not None and not own.null_count:
+        return own, hash_text(own)
+    content = mixed(rows["opinion_key"].to_numpy(), rows["product_key"].to_numpy())
+    made = pa.chunked_array([as_hex(content)])
+    return (made, content) if own is None else (ids := pc.coalesce(own, made), hash_text(ids))
+
+
+def turns(rows: pa.Table, hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows whose id repeats, and how many with that id come before each. It needs all rows of an id."""
+    if not len(twins := repeated(hashes)):
+        return twins, twins
+    twins = twins[np.lexsort((rows["row_key"].to_numpy()[twins], mask(rows["echo"])[twins], hashes[twins]))]
+    places = np.arange(len(twins))
+    return twins, places - np.maximum.accumulate(np.where(starts_of_runs(hashes[twins]), places, 0))
+
+
+def with_ids(rows: pa.Table, ids: pa.ChunkedArray, twins: np.ndarray, earlier: np.ndarray) -> pa.Table:
+    if len(twins):
         turn = np.zeros(len(rows), np.int64)
-        turn[twins] = places - np.maximum.accumulate(np.where(starts_of_runs(hashes[twins]), places, 0))
+        turn[twins] = earlier
         suffixes = pa.array(["", *(f"~{count + 2}" for count in range(turn.max()))], TEXT)
         ids = pc.binary_join_element_wise(ids, suffixes.take(turn), pa.scalar("", TEXT))
-    if own is None:
+    if "review_id" not in rows.column_names:
         return rows.append_column("review_id", ids)
     return rows.set_column(rows.column_names.index("review_id"), "review_id", ids)

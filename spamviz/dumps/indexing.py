@@ -44,7 +44,7 @@ def indexed(rows: pa.Table, listings: pa.Table) -> Indexed:
     reviewer, product = together(
         *(partial(coded, rows[key].to_numpy()) for key in ("reviewer_key", "product_key"))
     )
-    order = _order(rows, reviewer, product)
+    order = review_order(rows, reviewer, product)
     names = [name for name in rows.column_names if name not in ("reviewer", "product", *_KEYS)]
     names.sort(key=lambda name: name != "text")  # the longest job starts first
     places = inverse(order, len(order))
@@ -60,13 +60,13 @@ def indexed(rows: pa.Table, listings: pa.Table) -> Indexed:
     for owners, key, roles in ((products, "product", PRODUCT_ROLES), (reviewers, "reviewer", REVIEWER_ROLES)):
         for role in roles:
             if role in reviews:
-                owners[role], varies = _owners_value(reviews[role], reviews[key], len(owners[key]))
+                owners[role], varies = owners_value(reviews[role], reviews[key], len(owners[key]))
                 if not (varies and key == "product"):
                     del reviews[role]
     return Indexed(pa.table(reviews), pa.table(reviewers), pa.table(products))
 
 
-def _order(rows: pa.Table, reviewer: Coding, product: Coding) -> np.ndarray:
+def review_order(rows: pa.Table, reviewer: Coding, product: Coding) -> np.ndarray:
     """By product, date (missing last), reviewer and content.
 
     Sorting one 64-bit number is many times faster than sorting on several columns. So as much of the
@@ -96,7 +96,7 @@ def _order(rows: pa.Table, reviewer: Coding, product: Coding) -> np.ndarray:
     return order
 
 
-def _owners_value(column: pa.Array, owners: np.ndarray, count: int) -> tuple[pa.Array, bool]:
+def owners_value(column: pa.Array, owners: np.ndarray, count: int) -> tuple[pa.Array, bool]:
     """The last value given for each product or reviewer, and whether any was given two."""
     given = np.flatnonzero(mask(column.is_valid()) & (owners != ANONYMOUS))
     last = np.full(count, -1)

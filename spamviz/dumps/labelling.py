@@ -5,15 +5,16 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from spamviz.dumps.assembly import assemble
 from spamviz.dumps.choices import Choices, Question
-from spamviz.dumps.containers.raw import RawTable
-from spamviz.dumps.containers.reading import read_sources
+from spamviz.dumps.containers.raw import RawTable, raw_table
+from spamviz.dumps.containers.reading import Contents, read_sources
 from spamviz.dumps.dump import Dump
 from spamviz.dumps.label_words import as_labels, meanings_of, strange_labels
 from spamviz.dumps.labels import FAKE, GENUINE, UNKNOWN, Labels
 from spamviz.dumps.layout import named_columns
 from spamviz.dumps.sides import Ids, ids_in
-from spamviz.dumps.vocabulary import CORE_ROLES, STRONG, rank, roles_named
+from spamviz.dumps.vocabulary import STRONG, rank
 from spamviz.errors import InputError
 
 SHAPE = 'A labels file has a column "label" (1 is fake, 0 is genuine) and either "reviewer" or "review_id".'
@@ -26,23 +27,27 @@ def read_labels(dump: Dump, source: Any, fake_label: str | int | None = None) ->
     """
     if isinstance(source, Labels):
         return source
-    fake_label = Choices.of(fake_label=fake_label).fake_label or (dump.report and dump.report.fake_label)
+    earlier = dump.report.fake_label if dump.report else None
+    fake_label = Choices.of(fake_label=fake_label).fake_label or earlier
     tables = [raw for raw in read_sources([source]).tables if raw.table.num_rows]
     if not tables:
         raise InputError(f"The labels file has no rows. {SHAPE}")
+    tables = [_with_review_ids(raw, dump, fake_label) if is_the_dump(raw, dump) else raw for raw in tables]
     known = {
         "reviewer": np.zeros((2, dump.reviewer_count), bool),
         "review_id": np.zeros((2, len(dump)), bool),
     }
-    labelled = [(raw, name) for raw in tables if (name := _column(raw, "label", dump))]
+    labelled = [(raw, name) for raw in tables if (name := column_for(raw, "label", dump))]
     if not labelled:
         raise InputError(f"{tables[0].name} has no label column. {SHAPE}")
     for raw, name in labelled:
-        if _is_the_dump(raw, dump) and (own := own_labels(dump)):
-            return own
+        if raw.rejected.num_rows and raw.table.num_columns < 4:
+            row = raw.rejected["row"][0].as_py()[:80]
+            raise InputError(f"{raw.name}: the row {row!r} can't be read. {SHAPE}")
         if strange := strange_labels(raw.table[name]):
             raise InputError(
-                f'{raw.name}: {strange[0][:40]!r} in "{name}" is no label. Use 1 and 0, Y and N, or fake and genuine.'
+                f'{raw.name}: {strange[0][:40]!r} in "{name}" is no label. '
+                "Use 1 and 0, Y and N, or fake and genuine."
             )
         labels = as_labels(raw.table[name], meanings_of(raw.table[name], name, raw.name, fake_label))
         role, places = _matched(raw, dump)
@@ -68,39 +73,35 @@ def _labels_in(table: pa.Table) -> np.ndarray:
     return table["label"].fill_null(UNKNOWN).to_numpy().astype(np.int8)
 
 
-def _column(raw: RawTable, role: str, dump: Dump) -> str | None:
-    """The column that had this role in the dump's files, or else the best named."""
-    if dump.report and (name := dump.report.columns.get(role)) and role not in raw.table.column_names:
-        if found := named_columns(raw, {role: name}).get(role):
+def column_for(raw: RawTable, role: str, dump: Dump) -> str | None:
+    """The column named for this role, or the one that had it in the dump's files, or the best named."""
+    for name in (role, dump.report and dump.report.columns.get(role)):
+        if name and (found := named_columns(raw, {role: name}).get(role)):
             return found
-    ranked = [
-        (place, name)
-        for name in raw.table.column_names
-        if (place := rank(name, role, (*STRONG, "weak"))) is not None
-    ]
-    return role if role in raw.table.column_names else min(ranked)[1] if ranked else None
+    ranks = {name: rank(name, role, (*STRONG, "weak")) for name in raw.table.column_names}
+    return min(((place, name) for name, place in ranks.items() if place is not None), default=(0, None))[1]
 
 
-def _is_the_dump(raw: RawTable, dump: Dump) -> bool:
-    """Whether this is the dump's own review file, whose rows may have no id to be found by."""
-    if (
-        not dump.report
-        or _column(raw, "review_id", dump)
-        or len(roles_named(raw.table.column_names) & set(CORE_ROLES)) < 2
-    ):
-        return False
-    rows, names = raw.table.num_rows + raw.rejected.num_rows, set(raw.table.column_names)
-    return any(
-        table.holds == "reviews" and "label" in table.columns and table.rows == rows and set(table.columns.values()) <= names
-        and (raw.name.startswith("table") or raw.name.rsplit("/")[-1] in {file.rsplit("/")[-1] for file in table.files} or table.files[0].startswith("table"))
-        for table in dump.report.tables
-    )  # fmt: skip
+def is_the_dump(raw: RawTable, dump: Dump) -> bool:
+    """Whether this is laid out as the dump's own labelled review file, whose rows have no id."""
+    own = dump.report.tables[0].columns if dump.report else {}
+    alike = "label" in own and len(own) > 2 and set(own.values()) <= set(raw.table.column_names)
+    return alike and not column_for(raw, "review_id", dump)
+
+
+def _with_review_ids(raw: RawTable, dump: Dump, fake_label: str | None) -> RawTable:
+    """A review file as a labels file: each row has the id that loading gives it."""
+    assert dump.report
+    choices = {**dump.report.choices, "columns": dump.report.tables[0].columns, "fake_label": fake_label}
+    reviews = assemble(Contents((raw,)), Choices.of(**choices)).reviews
+    verdicts = pa.chunked_array([["genuine", "fake"]]).take(reviews["label"])
+    return raw_table(raw.name, [("review_id", reviews["review_id"]), ("label", verdicts)])
 
 
 def _matched(raw: RawTable, dump: Dump) -> tuple[str, np.ndarray]:
     """Whether the labels are of reviews or of reviewers, and where each row's id stands in the dump."""
     ids = {"review_id": dump.reviews["review_id"], "reviewer": dump.reviewers["reviewer"]}
-    keys = {role: name for role in ids if (name := _column(raw, role, dump))}
+    keys = {role: name for role in ids if (name := column_for(raw, role, dump))}
     if not keys:
         raise InputError(f"{raw.name} has no column of reviewers or of review ids. {SHAPE}")
     if "review_id" in keys and rank(keys["review_id"], "review_id") is None:  # a bare "id" may be either
@@ -118,5 +119,6 @@ def _matched(raw: RawTable, dump: Dump) -> tuple[str, np.ndarray]:
     ours = f", and the dump's are like {ids[role][0].as_py()[:40]!r}" if len(ids[role]) else ""
     theirs = str(ids_in(raw, name)[0].as_py())[:40]
     raise InputError(
-        f'{raw.name}: no id in "{name}" matches the dump. They are like {theirs!r}{ours}. Give the labels of this dump.'
+        f'{raw.name}: no id in "{name}" matches the dump. They are like {theirs!r}{ours}. '
+        "Give the labels of this dump."
     )

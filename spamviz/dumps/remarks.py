@@ -1,6 +1,10 @@
 """Plain sentences about a reading: whatever was assumed, left out or could not be read."""
 
+from collections import Counter
+from collections.abc import Mapping
+
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from spamviz.dumps.cells import counted
@@ -18,7 +22,9 @@ def readings_of(layout: Layout) -> dict[str, str]:
     readings = {role: order.replace("-", " ") for role, order in layout.date_orders.items()}
     if layout.scale != "5":
         readings["rating"] = (
-            "thumbs, as 5 or 1 stars" if layout.scale == "thumbs" else f"out of {layout.scale}, put on 1 to 5"
+            "thumbs, as 5 or 1 stars"
+            if not layout.scale.isdigit()
+            else f"out of {layout.scale}, put on 1 to 5"
         )
     if layout.names_only:
         readings["reviewer"] = "display names"
@@ -27,22 +33,25 @@ def readings_of(layout: Layout) -> dict[str, str]:
     return readings
 
 
-def remarks_on_rows(batch: Batch, layout: Layout, cleaned: Cleaned) -> list[str]:
-    raw, notes = batch.raw, batch.found.notes()
+def unread_values(table: pa.Table, layout: Layout, cleaned: Cleaned) -> dict[str, Counter[str]]:
+    """By role, the values that could not be read."""
+    unread = {}
     for role in ("rating", "date", "label"):
-        if (name := layout.columns.get(role)) and cleaned.rows[role].null_count > raw.table[
-            name
-        ].null_count - len(cleaned.rejected):
-            column = raw.table[name]
-            unread = (
-                counted(column.filter(read_role(column, role, layout).is_null()))
-                if cleaned.rows[role].null_count
-                else {}
-            )
-            if unread:
-                notes.append(
-                    f'{sum(unread.values()):,} of the values in "{name}" are no {role} (such as {min(unread)[:40]!r}), and count as missing.'
-                )
+        if (name := layout.columns.get(role)) and (missing := cleaned.rows[role].null_count):
+            column = table[name]
+            if missing > column.null_count - len(cleaned.rejected):
+                unread[role] = Counter(counted(column.filter(read_role(column, role, layout).is_null())))
+    return unread
+
+
+def remarks_on_rows(batch: Batch, layout: Layout, unread: Mapping[str, Counter[str]]) -> list[str]:
+    raw, notes = batch.raw, batch.found.notes()
+    notes += [
+        f'{values.total():,} of the values in "{layout.columns[role]}" are no {role} '
+        f"(such as {min(values)[:40]!r}), and count as missing."
+        for role, values in unread.items()
+        if values
+    ]
     missing = [role for role in ("reviewer", "product") if batch.found.is_open(role)]
     if missing and (keys := possible_keys(batch.found)):
         notes.append(

@@ -98,14 +98,14 @@ def find_key(
     if not best:
         return None
     role, name, places = best
-    return Key(role, name, _one_row_each(raw.table, places, len(known[role].sorted)))
+    return Key(role, name, one_row_each(raw.table, places, len(known[role].sorted)))
 
 
 def _is_bare_id(name: str) -> bool:
     return vocabulary.squashed(name) in ("id", "key", "uuid", "code", "编号")
 
 
-def _one_row_each(table: pa.Table, places: np.ndarray, count: int) -> np.ndarray:
+def one_row_each(table: pa.Table, places: np.ndarray, count: int) -> np.ndarray:
     """Where a key has several rows, content picks one, and not the order of the file."""
     rows = np.full(count, -1)
     matched = np.flatnonzero(places >= 0)

@@ -47,28 +47,36 @@ def shared_reviews(rows: pa.Table, sizes: pa.Table) -> pa.Table:
     stars = rows["rating"].take(twins[smaller])
     pairs = {
         "smaller": product[smaller], "larger": product[larger], "shared": np.ones(len(smaller), np.int64),
-        "worded": _worded(rows)[twins[smaller]].astype(np.int64), "first": days, "last": days, "low": stars, "high": stars,
+        "worded": _worded(rows)[twins[smaller]].astype(np.int64),
+        "first": days, "last": days, "low": stars, "high": stars,
     }  # fmt: skip
     return _summed(pa.table(pairs))
 
 
+def look_alikes(shared: pa.Table, sizes: pa.Table) -> pa.Table:
+    """The pairs that share enough to be variants. It needs all the rows of one smaller product."""
+    pairs = _summed(shared)
+    count = pairs["shared"].to_numpy()
+    small, large = (_sizes_of(pairs[end].to_numpy(), sizes) for end in ("smaller", "larger"))
+    return pairs.filter((count >= OF_THE_SMALLER * small) & (count >= OF_THE_LARGER * large))
+
+
 def listings_of(shared: pa.Table, sizes: pa.Table) -> pa.Table:
     """`product_key` and `listing_key` for each variant. The one with most reviews stands for its listing."""
-    pairs = _summed(shared)
+    pairs = look_alikes(shared, sizes)
     smaller, larger, count, worded, first, last, low, high = (column.to_numpy() for column in pairs.columns)
-    small, large = _sizes_of(smaller, sizes), _sizes_of(larger, sizes)
-    alike = (count >= OF_THE_SMALLER * small) & (count >= OF_THE_LARGER * large)
+    large = _sizes_of(larger, sizes)
     span, mixed_stars = last - first, (high >= 4) & (low <= 3)
     ordinary = (
         (mixed_stars & ~(span < 2)) | (span > SEASON_DAYS) | (np.isnan(span) & np.isnan(low) & (count >= 10))
     )
-    sure = alike & ordinary & (count >= ENOUGH_SHARED) & ((worded > 0) | (count >= OF_THE_SMALLER * large))
+    sure = ordinary & (count >= ENOUGH_SHARED) & ((worded > 0) | (count >= OF_THE_SMALLER * large))
     variants = sure
-    judged = alike & (count >= ENOUGH_SHARED)
+    judged = count >= ENOUGH_SHARED
     if sure.any() and sure.sum() >= HABIT * judged.sum():
         # On such a site, small or well-liked listings get the benefit of the doubt, but no sudden crowd does.
         few = (count < ENOUGH_SHARED) & ((worded > 0) | (count > 1))
-        variants = sure | (alike & (count >= OF_THE_SMALLER * large) & (few | (span > CAMPAIGN_DAYS)))
+        variants = sure | ((count >= OF_THE_SMALLER * large) & (few | (span > CAMPAIGN_DAYS)))
     keys, ends = np.unique(np.append(smaller[variants], larger[variants]), return_inverse=True)
     if not len(keys):
         return pa.table({"product_key": keys, "listing_key": keys})

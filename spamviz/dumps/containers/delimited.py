@@ -62,8 +62,8 @@ class Dialect:
         }  # fmt: skip
 
 
-def read_delimited(path: Path, name: str, encoding: str) -> RawTable:
-    dialect = dialect_of(path, name, encoding)
+def read_delimited(path: Path, name: str, encoding: str, dialect: Dialect | None = None) -> RawTable:
+    dialect = dialect or dialect_of(path, name, encoding)
     read = None if dialect.padded else _read_regular(path, name, encoding, dialect)
     columns, rejected = read or _read_line_by_line(path, name, encoding, dialect)
     return grid_table(name, dialect.header, columns, rejected)
@@ -142,7 +142,7 @@ def _escapes(lines: list[str]) -> bool:
 def _read_regular(
     path: Path, name: str, encoding: str, dialect: Dialect
 ) -> tuple[list[Column], list[pa.Table]] | None:
-    """The whole file through Arrow; None if it shows signs of a stray quote, which Arrow would let swallow rows."""
+    """The whole file through Arrow; None at any sign of a stray quote, which would swallow rows."""
     misshapen: list[str] = []
 
     def set_aside(row: Any) -> str:
@@ -216,7 +216,7 @@ def _read_line_by_line(
 
 
 def _records(lines: Iterator[str], dialect: Dialect, name: str) -> Iterator[tuple[list[str], int, str]]:
-    """Each record's cells, first line and text. After a stray quote, reading starts again on the next line."""
+    """Each record's cells, first line and text. After a stray quote, reading resumes on the next line."""
     waiting: deque[str] = deque()
     taken: list[str] = []
 
