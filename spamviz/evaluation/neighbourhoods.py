@@ -62,4 +62,4 @@ def neighbourhoods(study: Study) -> Neighbourhoods:
     ]
     if len(asked) < len(members):
         notes.append(f"The figures come from the neighbours of a sample of {len(asked):,} of them.")
-    return Neighbourhoods(similarities[similarities["share"] > 0], neighbours, tuple(notes))
+    return Neighbourhoods(similarities[similarities["share"] > 0], neighbours, (*notes, *alike.notes))

@@ -1,5 +1,6 @@
 """One method, run on each split with that split's labels hidden."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -60,12 +61,11 @@ def _run(study: Study, method: Method, splits: Splits) -> Trial:
     rounds = [partial(_round, study, method, splits, number) for number in range(len(splits))]
     # The first round runs alone: it computes what needs no labels, and the others find that remembered.
     done = [rounds[0](), *together(*rounds[1:])]
-    notes = tuple(dict.fromkeys(note for each in done for note in each.notes))
+    # Rounds give the same note with slightly different counts; one of each kind is enough.
+    notes = {re.sub(r"[\d,.]+", "", note): note for each in done for note in each.notes}
     threshold = study.value(THRESHOLD)
-    return Trial(
-        *(_joined([getattr(each, level) for each in done], threshold) for level in ("accounts", "reviews")),
-        notes,
-    )
+    accounts = _joined([each.accounts for each in done], threshold)
+    return Trial(accounts, _joined([each.reviews for each in done], threshold), tuple(notes.values()))
 
 
 def _round(study: Study, method: Method, splits: Splits, number: int) -> Trial:

@@ -46,10 +46,10 @@ def votes(study: Study, accounts: np.ndarray) -> Votes:
 
     vacant = np.flatnonzero(voters[:, -1] == NOBODY)
     if not len(vacant):
-        return Votes(voters, similarity)
+        return Votes(voters, similarity, alike.notes)
     fallback = votes_by_indicators(study, accounts[vacant])
     voters[vacant] = _filled(voters[vacant], fallback.voters)
-    return Votes(voters, similarity, fallback.notes)
+    return Votes(voters, similarity, alike.notes + fallback.notes)
 
 
 def _filled(chosen: np.ndarray, spare: np.ndarray) -> np.ndarray:
@@ -69,7 +69,7 @@ def _explain(study: Study, accounts: np.ndarray) -> list[str]:
     by_groups = cast.similarity > 0
     fake_by_groups = by_groups & (labels[cast.voters] == FAKE)
     alone = np.flatnonzero(~fake_by_groups.any(axis=1))
-    standing = dict(zip(alone, standing_out(study, accounts[alone]), strict=True))
+    standing = dict(zip(alone.tolist(), standing_out(study, accounts[alone]), strict=True))
     memberships = study.get(likeness).memberships(accounts)
     reasons = []
     for row, account in enumerate(accounts):

@@ -45,6 +45,8 @@ W_RATINGS = Parameter(
 )
 
 _BLOCK = 500_000  # similarities held at once, beyond one account's
+MOST_STEPS = 2_000_000_000  # meetings of two groups; beyond it, equation 5 is taken over a sample
+LEAST_SAMPLE = 4
 
 
 class Index(NamedTuple):
@@ -64,6 +66,7 @@ class Index(NamedTuple):
     holder_rating: np.ndarray
     product_counts: np.ndarray  # of each group
     branded: bool
+    most_groups: int  # of one account, in its own row of equation 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +74,16 @@ class Likeness:
     accounts: np.ndarray  # the codes of the groups' members, ascending
     index: Index
     weights: np.ndarray
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        most = self.index.most_groups
+        if busy := np.count_nonzero(np.diff(self.index.group_starts) > most):
+            return (
+                f"The groups overlap too much to compare them all. For the {busy:,} accounts in more than "
+                f"{most:,} groups, similarities are estimated from {most:,} of them.",
+            )
+        return ()
 
     def rows(self, accounts: np.ndarray, among: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
         """Equation 5 from these members to the other reviewers that `among` marks, where it is not 0.
@@ -126,12 +139,25 @@ def _index(study: Study) -> Index:
     stars, rated = (np.bincount(holding, part) for part in _ratings(study, found, group_of_product))
     rating = np.divide(stars, rated, out=np.full(len(keys), np.nan), where=rated > 0)
     by_brand = bucket(brand, brand_count)
-    return Index(
+    index = Index(
         found.members.starts.astype(np.int64), members, by_member.starts, group_of_member[by_member.rows],
         bucket(holder, len(found)).starts, brand, products, rating,
         by_brand.starts, holder[by_brand.rows], products[by_brand.rows], rating[by_brand.rows],
-        found.products.sizes.astype(np.int32), branded,
+        found.products.sizes.astype(np.int32), branded, len(found),
     )  # fmt: skip
+    return index._replace(most_groups=_affordable_groups(index, group_of_member))
+
+
+def _affordable_groups(index: Index, group_of_member: np.ndarray) -> int:
+    """How many of each account's groups can be compared with all the others within MOST_STEPS."""
+    memberships, holders = np.diff(index.group_starts), np.diff(index.holder_starts)
+    steps = np.bincount(group_of_member, memberships[index.members])
+    steps += np.bincount(index.holder, np.repeat(holders, holders))
+    mean_steps = np.bincount(index.members, steps[group_of_member]) / memberships
+    most = int(memberships.max(initial=0))
+    while most > LEAST_SAMPLE and mean_steps @ np.minimum(memberships, most) > MOST_STEPS:
+        most = max(LEAST_SAMPLE, most * 3 // 4)
+    return most
 
 
 @step(_index, W_MEMBERS, W_PRODUCTS, W_RATINGS)
@@ -185,7 +211,12 @@ def _similarities(
     done = end = 0
     while done < len(asked) and end < _BLOCK:
         member, reach = asked[done], 0
-        for at in range(index.group_starts[member], index.group_starts[member + 1]):
+        memberships = index.group_starts[member + 1] - index.group_starts[member]
+        own_groups = min(memberships, index.most_groups)
+        for pick in range(own_groups):
+            at = index.group_starts[member] + (2 * pick + 1) * memberships // (
+                2 * own_groups
+            )  # evenly spread
             reach = _add_group(index, weights, index.groups[at], scratch, touched, group_sums, reached, reach)
         for at in range(reach):
             group = reached[at]
@@ -197,7 +228,6 @@ def _similarities(
                         end += 1
                     member_sums[other] += group_sums[group]
             group_sums[group] = 0
-        own_groups = index.group_starts[member + 1] - index.group_starts[member]
         for at in range(starts[done], end):
             other = others[at]
             values[at] = member_sums[other] / (

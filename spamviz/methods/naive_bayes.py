@@ -13,7 +13,7 @@ def _build(_labels: np.ndarray) -> Any:
     class NaiveBayes(GaussianNB):
         def fit(self, X: np.ndarray, y: np.ndarray) -> Any:
             super().fit(X.astype(float), y)
-            self.var_ = np.maximum(self.var_, self.var_smoothing)  # all 0 if no column varies
+            np.maximum(self.var_, self.var_smoothing, out=self.var_)  # all 0 if no column varies
             return self
 
     return NaiveBayes()

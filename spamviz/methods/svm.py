@@ -32,9 +32,10 @@ def _build(labels: np.ndarray) -> Any:
 
 def _kernel_sums(rows: np.ndarray, support: np.ndarray, weights: np.ndarray, gamma: float) -> np.ndarray:
     """Σ weight × exp(−gamma × |row − support|²), with the whole exponent from one float32 product."""
-    left = np.column_stack([rows, np.einsum("ij,ij->i", rows, rows), np.ones(len(rows), np.float32)])
-    right = gamma * np.column_stack([2 * support, -np.ones(len(support)), -(support**2).sum(axis=1)])
-    left, right, weights = (part.astype(np.float32, copy=False) for part in (left, right.T, weights))
+    lengths = np.einsum("ij,ij->i", rows, rows)
+    left = np.column_stack([rows, lengths, np.ones_like(lengths)]).astype(np.float32, copy=False)
+    columns = [2 * support, -np.ones(len(support)), -(support**2).sum(axis=1)]
+    right, weights = (gamma * np.column_stack(columns)).T.astype(np.float32), weights.astype(np.float32)
     sums = []
     for block in np.array_split(left, 1 + len(rows) * len(support) // _BLOCK):
         exponents = block @ right

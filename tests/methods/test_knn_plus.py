@@ -127,3 +127,13 @@ def test_weights_that_are_all_zero_get_a_message():
     study = study_of(*ring_site(rings=1, honest=10), w_members=0, w_products=0, w_ratings=0)
     with pytest.raises(InputError, match="all 0"):
         study.get(knn_plus.METHOD.predict)
+
+
+def test_groups_that_overlap_past_the_budget_are_sampled_and_the_result_says_so(monkeypatch):
+    reviews, labels = ring_site(rings=2, honest=10)
+    exact = pd.Series(similarities_of(study_of(reviews, labels)))
+    monkeypatch.setattr("spamviz.methods.likeness.MOST_STEPS", 0)
+    study = study_of(reviews, labels)
+    sampled = pd.Series(similarities_of(study)).reindex(exact.index, fill_value=0)
+    assert 0 < (sampled - exact).abs().mean() < 0.1 * exact.mean()
+    assert "estimated from 4 of them" in study.get(knn_plus.METHOD.predict).notes[0]

@@ -19,7 +19,9 @@ SCORE = st.column_config.ProgressColumn("Score", format="%.2f", min_value=0, max
 def show_applied(bench: Bench) -> None:
     left, right = st.columns(2, gap="large")
     names = sorted((method.name for method in bench.methods), key=lambda name: METHODS[name].votes is None)
-    method = METHODS[left.selectbox("Apply", names, format_func=TITLES.get, key="apply", bind="query-params")]
+    method = METHODS[
+        left.selectbox("Apply", names, format_func=TITLES.__getitem__, key="apply", bind="query-params")
+    ]
     sought = right.text_input("Find an account", type="search", placeholder="Its exact id").strip()
     code = pc.index(bench.study.dump.reviewer_ids, text.account_id(sought)).as_py() if sought else -1
     if sought and code < 0:

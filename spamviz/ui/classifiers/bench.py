@@ -12,6 +12,7 @@ from spamviz.indicators.table import INDICATORS_PARAMETER
 from spamviz.methods.catalogue import METHODS
 from spamviz.methods.knn import K
 from spamviz.methods.method import THRESHOLD, Method
+from spamviz.parameters import Parameter
 from spamviz.study import Study
 from spamviz.ui import jobs, text, widgets
 from spamviz.ui.cache import SHARED
@@ -20,7 +21,7 @@ from spamviz.ui.view import View
 T = TypeVar("T")
 
 FIRST_SHOWN = ("auto", "knn-plus", "collective", "svm", "knn")
-LEADING = (THRESHOLD, INDICATORS_PARAMETER, SPLIT, K, WINDOW)
+LEADING: tuple[Parameter[Any], ...] = (THRESHOLD, INDICATORS_PARAMETER, SPLIT, K, WINDOW)
 
 
 @dataclass(frozen=True)

@@ -19,17 +19,17 @@ LISTED = 500
 def show_confusion(bench: Bench, level: Level, of_reviews: bool, splits_overlap: bool) -> None:
     left, right = st.columns(2, gap="large")
     method = left.selectbox(
-        "Method", list(level.answers), format_func=TITLES.get, key="of", bind="query-params"
+        "Method", list(level.answers), format_func=TITLES.__getitem__, key="of", bind="query-params"
     )
-    chosen = st.query_params.get("cell") if st.query_params.get("cell") in CELLS else "accused"
+    chosen = linked if (linked := st.query_params.get("cell", "")) in CELLS else "accused"
     members = {cell: level.cell(method, bench.threshold, *kind) for cell, kind in CELLS.items()}
 
     widths = [1, 2, 2]
     for column, heading in zip(left.columns(widths)[1:], ("Flagged", "Not flagged"), strict=True):
         column.markdown(f"**{heading}**", text_alignment="center")
     for label, cells in (("Fake", ("caught", "missed")), ("Genuine", ("accused", "cleared"))):
-        heading, *columns = left.columns(widths, vertical_alignment="center", gap="xsmall")
-        heading.markdown(f"**{label}**")
+        side, *columns = left.columns(widths, vertical_alignment="center", gap="xsmall")
+        side.markdown(f"**{label}**")
         for cell, column in zip(cells, columns, strict=True):
             column.button(
                 f"**{np.count_nonzero(members[cell]):,}** {NAMES[cell]}",

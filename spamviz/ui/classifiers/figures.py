@@ -104,7 +104,6 @@ def show_measures(bench: Bench, level: Level, summary: pd.DataFrame) -> None:
         )
 
     st.subheader("How much is labelled", help="SpamTracer's Table 3.")
-    number = {"format": "localized"}
     st.dataframe(
         bench.study.get(census),
         hide_index=True,
@@ -112,8 +111,8 @@ def show_measures(bench: Bench, level: Level, summary: pd.DataFrame) -> None:
         width="content",
         column_config={
             "what": "",
-            "labelled": st.column_config.NumberColumn("Labelled", **number),
-            "total": st.column_config.NumberColumn("Total", **number),
+            "labelled": st.column_config.NumberColumn("Labelled", format="localized"),
+            "total": st.column_config.NumberColumn("Total", format="localized"),
         },
     )
 
