@@ -30,7 +30,7 @@ def show(sections: dict[str, list[Any]]) -> None:
     bar = _Progress(st.container(key="progress").empty())
     try:
         with progress.listening(bar.hear):
-            _enter_site()
+            _enter_site(shows_data=page.url_path not in ("upload", "sites"))
             page.run()
     except (InputError, OSError) as error:
         st.error(text.plain(error), icon=":material/error:")
@@ -38,7 +38,7 @@ def show(sections: dict[str, list[Any]]) -> None:
     bar.clear()
 
 
-def _enter_site() -> None:
+def _enter_site(shows_data: bool) -> None:
     with st.sidebar:
         name = _choose_site()
         st.toggle(
@@ -52,7 +52,7 @@ def _enter_site() -> None:
     notices = header.container(width=430)
     if name is None:
         raise InputError("The link names a site that is not in this workspace. Choose one in the sidebar.")
-    if session.enter(name, notices).generated:
+    if session.enter(name, notices).generated and shows_data:
         mark = "Generated data: no real person, product or shop"
         header.badge(mark, icon=":material/science:", color="violet")
 
