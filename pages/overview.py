@@ -51,7 +51,8 @@ def show_products() -> None:
     for product in products[products["flagged_reviews"] > 0].itertuples():
         change = f"{product.flagged_reviews:,} of {product.reviews:,} flagged"
         if "rating" in run.roles:
-            change = findings.rating_change(product.rating, product.adjusted_rating, "without")
+            without = f"without {product.flagged_reviews:,} flagged"
+            change = findings.rating_change(product.rating, product.adjusted_rating, without)
         links.case(
             "product",
             product.product,
@@ -127,6 +128,8 @@ with summary:
     show_news()
     if totals.campaigns:
         show_campaigns()
+    else:
+        show_limits()  # with nothing found, what was not looked at is the rest of the answer
 
 left, right = st.columns(2, gap="large")
 if totals.touched_products:
@@ -135,7 +138,8 @@ if totals.touched_products:
 if totals.accounts:
     with right if totals.touched_products else left:
         show_accounts()
-show_limits()
+if totals.campaigns:
+    show_limits()
 
 exports = st.container(horizontal=True)
 for name in ("campaigns", "reviewers", "reviews"):

@@ -112,6 +112,8 @@ def show_product(product: pd.Series) -> None:
     for campaign in largest.itertuples():
         label = f"{findings.campaign_title(campaign)} · {campaign.campaign}"
         links.case("campaign", campaign.campaign, label, listing, note=text.count(campaign.reviews, "review"))
+    if result.run.notes:
+        checks.caption(text.plain(" ".join(result.run.notes)))
     if len(campaigns) > len(largest):
         listing.caption(f"And {text.count(len(campaigns) - len(largest), 'smaller campaign')}.")
 
