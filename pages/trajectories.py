@@ -1,6 +1,7 @@
 """Where does this account review, and could a person do that?"""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from spamviz.geo.radius import tracks
 from spamviz.geo.sequences import MIN_REVIEWS, STATES
 from spamviz.methods.method import THRESHOLD
 from spamviz.methods.spamtracer import PRIOR
+from spamviz.parameters import Parameter
 from spamviz.ui import downloads, jobs, links, session, text, widgets
 from spamviz.ui.maps import map_options, place_notes
 from spamviz.ui.tracing import tracing
@@ -44,7 +46,7 @@ with chain_area:
         "of the account's shops in its home city. A chain has a Gaussian of log radii for each hidden state, "
         "and the chances of moving between states.",
     )
-    refitting = [STATES, MIN_REVIEWS]
+    refitting: list[Parameter[Any]] = [STATES, MIN_REVIEWS]
     if study.labels and not st.toggle("Learn from the labels", True, key="learn", bind="query-params"):
         study = replace(study, labels=None)
     if study.labels:
@@ -56,8 +58,8 @@ with chain_area:
     fitted = jobs.latest(
         "chains", study.key(tracing), lambda: study.get(tracing), "Fitting the chains", wait=True
     )
+    assert fitted.value is not None
     traced = fitted.value
-    assert traced is not None
 
     if traced.profiles:
         left, right = st.columns(2, gap="large")

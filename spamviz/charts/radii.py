@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -109,7 +110,8 @@ def radius_histograms(profiles: Mapping[str, Profile], height: int = 300) -> go.
 
 def transition_matrices(profiles: Mapping[str, Profile], height: int = 300) -> go.Figure:
     """Side by side: the chance of the next review's state (columns), given this one's (rows)."""
-    traces, layout = [], {"height": height, "margin": _MARGIN | {"t": 28}, "annotations": []}
+    traces = []
+    layout: dict[str, Any] = {"height": height, "margin": _MARGIN | {"t": 28}, "annotations": []}
     for index, (name, profile) in enumerate(profiles.items()):
         axis, states = str(index + 1) if index else "", profile.chain.state_names
         colour = CLASS_COLOURS[name]

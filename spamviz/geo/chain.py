@@ -54,8 +54,8 @@ class Chain:
 
     def expect(self, sequences: Sequences, backward: bool = True) -> Expectations:
         arrays = (sequences.values, self.start, self.transitions, self.means, self.variances)
-        values, *parameters = (np.require(array, np.float64, "CW") for array in arrays)
-        lengths = np.require(sequences.lengths, np.int64, "CW")
+        values, *parameters = (np.require(array, np.float64, ["C", "W"]) for array in arrays)
+        lengths = np.require(sequences.lengths, np.int64, ["C", "W"])
         longest = int(lengths.max(initial=0))
         return Expectations(*_forward_backward(values, lengths, longest, backward, *parameters))
 

@@ -115,14 +115,14 @@ def places(study: Study) -> Places:
     by_name, guessed = np.zeros(len(product), bool), np.zeros(len(product), bool)
     if len(asked := np.flatnonzero(~exact & (name_code >= 0) & (reviews > 0))):
         progress.report("Looking up city names")
-        distinct, which = np.unique(name_code[asked], return_inverse=True)
+        distinct, name_of = np.unique(name_code[asked], return_inverse=True)
         rows, guesses = find_cities(cities.dictionary.take(distinct).to_pylist())
-        by_name[asked], guessed[asked] = (rows != UNKNOWN_CITY)[which], guesses[which]
-        latitude[asked] = gazetteer().latitude[rows[which]]
-        longitude[asked] = gazetteer().longitude[rows[which]]
+        by_name[asked], guessed[asked] = (rows != UNKNOWN_CITY)[name_of], guesses[name_of]
+        latitude[asked] = gazetteer().latitude[rows[name_of]]
+        longitude[asked] = gazetteer().longitude[rows[name_of]]
         if not exact.any():  # then "NYC" and "New York" can be told to be one city
             name_code = np.full(len(product), -1)
-            name_code[asked] = rows[which]
+            name_code[asked] = rows[name_of]
 
     located = (exact | by_name) & (reviews > 0)
     unknown = ~located & pc.is_valid(cities).to_numpy(zero_copy_only=False)

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spamviz.geo.chain import Chain, Sequences, observed, radius_of
+from spamviz.geo.chain import OFFSET_KM, Chain, Sequences, radius_of
 from spamviz.geo.sphere import in_words
 
-BIN_EDGES = np.linspace(*observed(np.array([0, 20_100])), 62)  # from the centre to the far side of the Earth
+# From the centre to the far side of the Earth.
+BIN_EDGES = np.linspace(np.log(OFFSET_KM), np.log(20_100), 62)
 
 
 @dataclass(frozen=True, eq=False)

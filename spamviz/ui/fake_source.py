@@ -40,7 +40,7 @@ def choose_source(view: View, where: Any) -> tuple[str, Study | None]:
         )
     else:
         labels = _flags(view, study, where)
-    return source, labels and replace(study, labels=labels, decisions=None)
+    return source, replace(study, labels=labels, decisions=None) if labels else None
 
 
 def _confirmed(dump: Dump, decided: Labels) -> Labels:
