@@ -198,9 +198,17 @@ def repaint_time(tab: Any, act: Callable[[int], Any], repeats: int = 9, jobs: bo
 
 
 def slide(tab: Any, index: int = 0) -> Callable[[int], None]:
-    """Moves one of the page's sliders to a value that it has not had."""
+    """Moves one of the page's sliders a step on, and turns round at its ends."""
     slider = tab.get_by_test_id("stMain").get_by_role("slider").nth(index)
-    return lambda _turn: slider.press("ArrowRight")
+    key = "ArrowRight"
+
+    def move(_turn: int) -> None:
+        nonlocal key
+        value, low, high = slider.evaluate("input => [+input.value, +input.min, +input.max]")
+        key = "ArrowLeft" if value >= high else "ArrowRight" if value <= low else key
+        slider.press(key)
+
+    return move
 
 
 def trivial_repaint_time(browser: Any) -> float:

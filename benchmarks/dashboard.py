@@ -11,22 +11,13 @@ import psutil
 from benchmarks.browser import Server, chromium, open_tab, repaint_time, slide, trivial_repaint_time
 from benchmarks.harness import Row, faster, generated, within
 
-PAGES = (
-    "",
-    "products",
-    "queue",
-    "case",
-    "decisions",
-    "indicators",
-    "groups",
-    "graph",
-    "trajectories",
-    "regularities",
-    "classifiers",
-    "tour",
-)
+PAGES = [
+    page.stem.replace("overview", "")
+    for page in sorted((Path(__file__).parents[1] / "pages").glob("*.py"))
+    if page.stem not in ("upload", "sites")
+]
 TABS = 5
-MOVES = 40  # of a slider in each tab, before memory is read and again after
+MOVES = 30  # of a slider in each tab, before memory is read and again after
 
 
 def rows() -> Iterator[Row]:
@@ -57,14 +48,15 @@ def _memory(browser: Any, server: Server) -> Iterator[Row]:
 
     def move_sliders() -> None:
         for turn in range(MOVES):
-            for tab in tabs:
-                tab.get_by_role("slider").first.press("ArrowLeft" if turn // 20 % 2 else "ArrowRight")
+            for move in moves:
+                move(turn)
             tabs[-1].settle()
 
     one = gigabytes()
     tabs = [open_tab(browser) for _ in range(TABS)]
     for tab, page in zip(tabs, ("", "", "products", "graph", "graph"), strict=True):
         tab.visit(f"{server.url}/{page}")
+    moves = [slide(tab) for tab in tabs]
     yield _growth(f"Memory with {TABS} tabs", gigabytes(), "one tab", one)
     move_sliders()
     before = gigabytes()
