@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,10 +12,11 @@ from spamviz.collusion import exchange
 from spamviz.collusion.communities import MIN_WEIGHT, communities, heavy_links
 from spamviz.collusion.graph import EVERYONE, MIN_COMMON, WINDOW, TooManyLinksError, node_visits
 from spamviz.collusion.groups import MIN_PRODUCTS, TooManyGroupsError
+from spamviz.parameters import Parameter
 from spamviz.ui import account_search, downloads, explorer, links, session, text, widgets, window_guide
 from spamviz.ui.suspects import suspects_of
 
-SLIDERS = (WINDOW, MIN_COMMON, MIN_WEIGHT)
+SLIDERS: tuple[Parameter[Any], ...] = (WINDOW, MIN_COMMON, MIN_WEIGHT)
 
 st.title("Colluder graph")
 view = session.current()

@@ -78,7 +78,7 @@ selected = int(linked) - 1 if linked.isdecimal() and len(linked) < 10 else -1
 selected = selected if selected in rows.index else int(rows.index[0])
 show_table(rows, selected, suspects, lambda place: st.query_params.update(group=str(place + 1)))
 if listed.absent:
-    st.caption("Not measured: " + "; ".join(f"{name}, as {why}" for name, why in listed.absent.items()) + ".")
+    st.caption(f"Not measured: {listed.gaps}.")
 
 overlap = overlap_of(listed.study.with_settings(min_members=min_members), selected)
 st.subheader(f"Group {selected + 1:,} and its overlaps", anchor=False, help="Figure 5 of Xu et al. 2013.")

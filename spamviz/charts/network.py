@@ -44,7 +44,7 @@ def account_network(
             target,
             id=f"{min(source, target)}-{max(source, target)}",
             arrows="",
-            width=round(0.5 + widest * weight, 1),
+            width=round(0.8 + widest * weight, 1),
             title=f"Met on {common:,} product{'s' * (common != 1)}; weight {weight:.2f}",
         )
     return network

@@ -23,6 +23,7 @@ def weights_by_window(boxes: pd.DataFrame, names: Mapping[str, str]) -> go.Figur
     order = [f"{window} days" for window in sorted(set(boxes["window"]))]
     return go.Figure(traces, LAYOUT).update_layout(
         boxmode="group",
+        showlegend=True,
         legend={"orientation": "h", "y": 1, "yanchor": "bottom"},
         xaxis={"title": "Window", "categoryarray": order},
         yaxis={"title": "Weight", "rangemode": "tozero"},

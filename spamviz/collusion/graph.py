@@ -198,7 +198,7 @@ def _link(visits: Visits, reviewer_count: int, window: int, min_common: int) -> 
     meetings = int(spans.sum(dtype=np.int64) - np.count_nonzero(spans)) // 2
     asked = (visits, first, last, min_common)
     if meetings <= MOST_MEETINGS:
-        in_shares(lambda *share: _count_links(*asked, *share, counts[1:], spent, MOST_LINKS))
+        in_shares(lambda share, shares: _count_links(*asked, share, shares, counts[1:], spent, MOST_LINKS))
     if meetings > MOST_MEETINGS or spent.sum() > MOST_LINKS:
         shorten = "Shorten window, raise" if visits.day.any() and window else "Raise"
         raise TooManyLinksError(
@@ -207,7 +207,7 @@ def _link(visits: Visits, reviewer_count: int, window: int, min_common: int) -> 
         )
     places = np.cumsum(counts)
     links = tuple(np.empty(places[-1], kind) for kind in (np.int32,) * 3 + (np.float64,) * 3)
-    in_shares(lambda *share: _write_links(*asked, *share, places, *links))
+    in_shares(lambda share, shares: _write_links(*asked, share, shares, places, *links))
     return Graph(reviewer_count, np.sort(visits.code), *links)
 
 

@@ -91,7 +91,7 @@ def _ranked(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _side(starts: np.ndarray, ranks: np.ndarray, width: int) -> Side:
     sizes = np.diff(starts)
-    mapped = min(np.count_nonzero(sizes > 8), _BITMAP_BITS // max(width, 1))
+    mapped = min(int(np.count_nonzero(sizes > 8)), _BITMAP_BITS // max(width, 1))
     bitmaps = np.zeros((mapped, width // 8 + 1), np.uint8)
     _set_bits(starts, ranks, bitmaps)
     return Side(starts, ranks, bitmaps)
@@ -266,7 +266,7 @@ def _close_by_one(
                 if spent.sum() > limit:
                     return sizes[:0], kept_rows[:0], kept_items[:0]
             waiting -= 4
-            item, top = np.int64(branches[waiting]), branches[waiting + 3]
+            item, top = branches[waiting], branches[waiting + 3]
             rows = stacked[branches[waiting + 2] : top]
             while size > branches[waiting + 1]:
                 size -= 1

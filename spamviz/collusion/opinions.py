@@ -48,9 +48,9 @@ def opinions(study: Study) -> Opinions:
     # The same rows as `study.dump.evidence`, which takes longer to copy the text than this step takes.
     numbers = study.dump.reviews.select(["reviewer", "product", "rating", "date", "echo"])
     dump = replace(study.dump, reviews=numbers).evidence
-    return Opinions(
-        *_merge_repeats(*_columns(dump), dump.reviewer_count), dump.reviewer_count, dump.product_count
-    )
+    reviewer, product, rating, day = _columns(dump)
+    merged = _merge_repeats(reviewer, product, rating, day, dump.reviewer_count)
+    return Opinions(*merged, dump.reviewer_count, dump.product_count)
 
 
 def dates_of(days: np.ndarray) -> np.ndarray:

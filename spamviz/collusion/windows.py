@@ -5,6 +5,7 @@ ends that are fake; one with an unknown end has none.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ TABLE_WINDOWS = tuple(range(7, 120, 14))
 FIGURE_WINDOWS = (7, 42, 84, 119)
 KINDS = ("genuine-genuine", "genuine-fake", "fake-fake")
 BOX = {"low": 0.05, "q1": 0.25, "median": 0.5, "q3": 0.75, "high": 0.95}
-SAMPLED_MEETINGS = 500_000
+MOST_LOOKUPS = 10_000_000  # beyond this, intervals come from a sample of the accounts
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ def _kinds(links: Graph, classes: np.ndarray) -> np.ndarray:
     return np.where((one == UNKNOWN) | (other == UNKNOWN), -1, one + other)
 
 
-def _statistics(links: Graph, kinds: np.ndarray, classes: np.ndarray) -> dict[str, float]:
+def _statistics(links: Graph, kinds: np.ndarray, classes: np.ndarray) -> dict[str, Any]:
     size = len(links.nodes)
     return {
         "size": size,
@@ -92,8 +93,9 @@ def _boxes(values: np.ndarray, kinds: np.ndarray) -> pd.DataFrame:
 def _intervals(study: Study, classes: np.ndarray) -> tuple[pd.DataFrame, float]:
     """A link's interval is the shortest window that makes it. Every pair has one chance of being sampled."""
     held, visits, min_common = study.get(opinions), study.get(node_visits), study.value(MIN_COMMON)
-    popularity = np.bincount(visits.product)
-    share = min(1.0, (2 * SAMPLED_MEETINGS / max(popularity @ (popularity - 1), 1)) ** 0.5)
+    partners = np.bincount(visits.product)[visits.product] - 1
+    lookups = int(partners @ visits.products[visits.node]) // 2
+    share = min(1.0, (MOST_LOOKUPS / max(lookups, 1)) ** 0.5)
     accounts = np.sort(visits.code)[np.random.default_rng(0).random(len(visits.code)) < share]
     links = link(visits_of(held, accounts), study.dump.reviewer_count, int(WINDOW.high), min_common)
     return _boxes(_shortest_windows(held, links, min_common), _kinds(links, classes)), share

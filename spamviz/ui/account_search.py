@@ -26,7 +26,7 @@ def id_of(view: View, account: int) -> str:
 def in_url(view: View, key: str) -> list[int]:
     """The accounts that the URL lists under this key. It is rewritten if names have been hidden since."""
     found = (_code_of(view, shown) for shown in st.query_params.get_all(key))
-    accounts = list(dict.fromkeys(code for code in found if code >= 0))
+    accounts = [code for code in found if code >= 0]
     to_url(view, key, accounts)
     return accounts
 

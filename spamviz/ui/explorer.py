@@ -23,6 +23,7 @@ from spamviz.ui.view import View
 
 DRAWN_LINKS = 600
 LISTED = 200
+EXPANSIONS = 25
 SELECTION = ("community", "around", "expand", "account")
 
 
@@ -130,7 +131,7 @@ class Explorer:
 
     def _show_open(self, place: int | None, around: int | None) -> None:
         view = self.view
-        expanded = account_search.in_url(view, "expand")
+        expanded = account_search.in_url(view, "expand")[:EXPANSIONS]
         spots = self._layout(place, around, expanded)
         codes = spots["code"].to_numpy()
         selected = next(
@@ -168,7 +169,7 @@ class Explorer:
                 "Click an account to see its partners; double-click to add its neighbours. "
                 f"{self.suspects.legend()} A pale one has no link here."
             )
-        more = len(self._layout(place, around, [*expanded, selected])) - len(spots)
+        more = len(self._layout(place, around, [*expanded, selected][:EXPANSIONS])) - len(spots)
         with right:
             account_panel.show(view, self.study, self.suspects, selected, partial(expand, selected), more)
 

@@ -19,9 +19,12 @@ from spamviz.ui.suspects import Suspects
 from spamviz.ui.view import View
 
 SHOWN = 200
-ORDERS = {"mean": "Mean of the indicators", "members": "Accounts", "products": "Products"} | {
-    found.name: f"{found.title} ({found.name})" for found in indicators_in("CBI")
-}
+ORDERS = {
+    "suspects": "Suspects, then the mean",
+    "mean": "Mean of the indicators",
+    "members": "Accounts",
+    "products": "Products",
+} | {found.name: f"{found.title} ({found.name})" for found in indicators_in("CBI")}
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +44,17 @@ class GroupList:
         rows.insert(4, "mean", rows[[name for name in rows if name in INDICATORS]].to_numpy().mean(axis=1))
         if account is not None:
             rows = rows[count_among(self.groups.members, np.array([account]))[: len(rows)] > 0]
-        return rows.sort_values(order if order in rows else "mean", ascending=False, kind="stable")
+        # Many suspects among few others come first. An absent indicator leaves the order to the mean.
+        key = (
+            rows["suspects"] ** 2 / rows["members"] if order == "suspects" else rows.get(order, rows["mean"])
+        )
+        return rows.iloc[np.lexsort((-rows["mean"], -key))]
+
+    @property
+    def gaps(self) -> str:
+        """Which indicators this dump can't show, and why."""
+        by_reason = pd.Series(list(self.absent)).groupby(list(self.absent.values())).agg(", ".join)
+        return "; ".join(f"{names}, as {reason}" for reason, names in by_reason.items())
 
     def export(self, rows: pd.DataFrame, name: Callable[[str], str]) -> pa.Table:
         table = group_table(self.study).take(rows.index.to_numpy())

@@ -22,6 +22,12 @@ def show(view: View, study: Study, suspects: Suspects) -> None:
         "Comparing windows", wait=True, where=view.notices,
     ).value  # fmt: skip
     assert guide
+    if not guide.components["links"].any():
+        st.info(
+            "No accounts are linked at any usual window. Ask for fewer common products.",
+            icon=":material/info:",
+        )
+        return
     fake, genuine = suspects.words[FAKE], suspects.words[GENUINE]
     names = dict(zip(KINDS, (f"Both {genuine}", f"One {fake}", f"Both {fake}"), strict=True))
     medians = guide.intervals.set_index("kind")["median"]
@@ -46,7 +52,9 @@ def show(view: View, study: Study, suspects: Suspects) -> None:
         help="Figure 10 of Xu et al. 2013: the weights in the largest connected part.",
     )
     widgets.chart(weights_by_window(guide.weights, names), "weights", right)
-    sample = f" The left figure uses a random {guide.sampled:.0%} of the accounts." * (guide.sampled < 1)
+    sample = f" The left figure uses a random {100 * guide.sampled:.2g}% of the accounts." * (
+        guide.sampled < 1
+    )
     st.caption(f"A box holds the middle half of the links, and its whiskers 90%.{sample}")
 
     st.subheader(

@@ -111,7 +111,16 @@ def test_an_opinion_is_found_by_its_account_and_product():
 
 
 def test_opinions_point_at_the_rows_of_the_evidence_in_a_dump_with_variants():
-    dump = spamviz.simulate(reviews=6_000, seed=1).load()
+    rows = [
+        (f"u{n}", colour, 1 + n, f"202{n}-01-20", f"Fits well after {n} weeks of daily wear")
+        for n in range(4)
+        for colour in ("red", "blue", "green")
+    ]
+    rows += [
+        (f"u{n % 5}", f"p{n % 7}", 1 + n % 5, f"2024-02-{28 - n % 9}", f"Review number {n}")
+        for n in range(50)
+    ]
+    dump = spamviz.load(pd.DataFrame(rows, columns=["reviewer", "product", "rating", "date", "text"]))
     held, evidence = Study(dump).get(opinions), dump.evidence
     assert len(evidence) < len(dump)
     named = held.of_review >= 0
