@@ -11,6 +11,7 @@ from spamviz.errors import InputError
 
 if TYPE_CHECKING:
     from spamviz.dumps.dump import Dump
+    from spamviz.dumps.report import Report
 
 
 def add_files(parser: argparse.ArgumentParser, required: bool = True) -> None:
@@ -58,10 +59,14 @@ def open_dump(arguments: argparse.Namespace, quiet: bool = False) -> Dump:
         remembered = site.mapping() if site else None
     dump = load(*arguments.files, **reading_options(arguments), remembered=remembered)
     if dump.report and not quiet:
-        aside = [f"Rows set aside ({reason}): {count:,}." for reason, count in dump.report.set_aside.items()]
-        for note in (*aside, *dump.report.notes):
-            print(printable(note), file=sys.stderr)
+        tell(dump.report)
     return dump
+
+
+def tell(report: Report) -> None:
+    aside = [f"Rows set aside ({reason}): {count:,}." for reason, count in report.set_aside.items()]
+    for note in (*aside, *report.notes):
+        print(printable(note), file=sys.stderr)
 
 
 def printable(text: str) -> str:

@@ -17,7 +17,8 @@ _MONTH = f"(?P<name>{'|'.join(sorted(_MONTHS, key=len, reverse=True))})"
 _CLOCK = (
     r"(?:(?P<before>上午|下午|午前|午後|오전|오후)\s*)?(?P<hour>\d{1,2}):(?P<minute>\d\d)"
     r"(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d{1,9}))?)?\s*(?:(?P<half>[ap])\.?m\b\.?)?\s*"
-    rf"(?:utc|gmt|z\b|(?P<zone>{'|'.join(VALUES['zones'])})\b)?\s*(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?\b)?"
+    rf"(?:utc|gmt|z\b|(?P<zone>{'|'.join(VALUES['zones'])})\b)?\s*"
+    r"(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?\b)?"
 )
 _EITHER_WAY = (
     r"(?:^|[^\d])(?P<first>\d\d?)(?P<mark>[-/.]) ?(?P<middle>\d\d?)[-/.] ?(?P<year>\d{4}|\d\d)(?:$|[^\d])"
@@ -25,7 +26,7 @@ _EITHER_WAY = (
 _SPELLINGS = (
     r"(?P<year>\d{4})\s*[-/.年년]\s*(?P<month>\d\d?)\s*[-/.月월]\s*(?P<day>\d\d?)(?:$|[^\d])",
     _EITHER_WAY,
-    r"^(?P<year>(?:19|20)\d\d)(?P<month>[01]\d)(?P<day>[0-3]\d)(?:$|t|\s|\d{6}$)",
+    r"^(?P<year>(?:19|20)\d\d)(?P<month>[01]\d)(?P<day>[0-3]\d)(?:$|t|\s)",
     r"^(?P<month>\d\d?) (?P<day>\d\d?), (?P<year>\d{4})$",  # Amazon's research dumps
     rf"(?P<year>\d{{4}})[-/ ]{_MONTH}[-/ ](?P<day>\d\d?)\b",
     rf"(?:^|[^\pL]){_MONTH}[-. ]+(?P<day>\d\d?)(?:st|nd|rd|th)?[-, ]+(?P<year>\d{{4}})",
@@ -145,7 +146,9 @@ def _from_counts(counts: np.ndarray) -> np.ndarray:
 def _plain(texts: pa.Array) -> pa.Array:
     if not pc.all(pc.string_is_ascii(texts)).as_py():
         texts = pc.utf8_normalize(texts, "NFKC")
-    return pc.utf8_trim(pc.utf8_lower(pc.utf8_slice_codeunits(texts, 0, 200)), " \t\r\n\"'")
+    texts = pc.utf8_trim(pc.utf8_lower(pc.utf8_slice_codeunits(texts, 0, 200)), " \t\r\n\"'")
+    texts = pc.replace_substring_regex(texts, r"^(20\d{6})t?(\d\d)(\d\d)(\d\d)z?$", r"\1 \2:\3:\4")
+    return pc.replace_substring_regex(texts, r"(/\d{4}):", r"\1 ")  # as web servers write them
 
 
 def _from_spellings(texts: pa.Array, order: str, coarse: bool) -> np.ndarray:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from os.path import commonprefix
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -35,7 +35,7 @@ class Timeline(NamedTuple):
 
 
 def products_of(files: Mapping[str, Timeline], files_are: str | None) -> dict[str, str]:
-    """Each file's product. Files are parts of one if their names say so, or if they follow each other in time."""
+    """Each file's product. Files are parts of one if their names say so or they follow each other in time."""
     stems = _stems(list(files))
     if files_are == "products":
         return stems
@@ -52,7 +52,7 @@ def products_of(files: Mapping[str, Timeline], files_are: str | None) -> dict[st
     if files_are == "parts" or (
         len(set(products.values())) > 1 and _follow(list(files.values()), FEWEST_DATES)
     ):
-        return dict.fromkeys(files, _tidy(commonprefix(list(products.values()))) or WHOLE)
+        return dict.fromkeys(files, WHOLE)
     return products
 
 
@@ -78,7 +78,7 @@ def _follow(files: list[Timeline], fewest: int) -> bool:
         (file for file in files if len(file.moments)),
         key=lambda file: (file.moments.min(), file.moments.max()),
     )
-    for earlier, later in zip(dated, dated[1:], strict=False):
+    for earlier, later in pairwise(dated):
         overlap = later.opinions[later.moments < earlier.moments.max()]
         if len(overlap) and np.isin(overlap, earlier.opinions).mean() < 0.8:
             return False

@@ -12,7 +12,7 @@ from spamviz.parameters import Parameter
 FAKE, GENUINE, UNKNOWN = 1, 0, -1
 
 FAKE_ABOVE = Parameter(
-    "fake_above", 0.9, "Fake above", "An account is fake if more than this share of its labelled reviews are.",
+    "fake_above", 0.9, "Fake above", "An account is fake if over this share of its labelled reviews are.",
     low=0.5, high=0.99, step=0.01,
 )  # fmt: skip
 BENIGN_BELOW = Parameter(

@@ -21,7 +21,7 @@ SHEET_CELLS = 50_000_000
 def check_unpacked(name: str, unpacked: int, packed: int) -> None:
     if unpacked > UNPACKED_BYTES:
         raise InputError(
-            f"{name} unpacks to more than the limit of {UNPACKED_BYTES // GB} GB. Unpack it, and give the files."
+            f"{name} unpacks to more than the limit of {UNPACKED_BYTES // GB} GB. Unpack it first."
         )
     if unpacked > max(PACKING_ALLOWANCE, PACKING_RATIO * packed):
         raise InputError(

@@ -34,9 +34,12 @@ class Batch:
                     for table in tables
                 ]
             raw = replace(
-                raw, name=f"{raw.name} and {len(files) - 1:,} more", table=pa.concat_tables(tables),
-                rejected=pa.concat_tables([file.rejected for file in files]), optional=all(file.optional for file in files),
-            )  # fmt: skip
+                raw,
+                name=f"{raw.name} and {len(files) - 1:,} more",
+                table=pa.concat_tables(tables),
+                rejected=pa.concat_tables([file.rejected for file in files]),
+                optional=all(file.optional for file in files),
+            )
         return Batch(tuple(files), raw, recognise(raw.table, named_columns(raw, choices.columns), raw.header))
 
     @property
@@ -59,7 +62,7 @@ class Batch:
 
     @property
     def surely_reviews(self) -> bool:
-        """A business has a rating and a name, and a labels file may name both ends, but neither has all this."""
+        """A business has a rating, and a labels file may name both ends, but neither has all this."""
         named = self.named_roles
         if "label" in self.found.columns and not named & {"rating", "date", "text"}:
             return False
@@ -101,60 +104,61 @@ def sorted_out(tables: Sequence[RawTable], choices: Choices) -> tuple[list[Batch
 
 
 def check_usable(batch: Batch) -> None:
+    """Ask, unless the columns that were found make reviews and leave no doubt about who wrote on what."""
     found, raw = batch.found, batch.raw
     missing = [role for role in ("reviewer", "product") if found.is_open(role)]
-    for role in missing:
-        if name := found.passed_over.get(role):
+    for role, name in found.passed_over.items():
+        example = found.samples[name].values[0][:40]
+        if role in found.closed:
             raise Question(
-                f'{raw.name}: a spreadsheet has rounded the ids in "{name}" ({found.samples[name].values[0]}), so '
-                f"different {role}s would look like one.",
+                f'{raw.name}: "{name}" holds no {role}s (it has {example!r}).', "Name another column."
+            )
+        if role in missing:
+            raise Question(
+                f'{raw.name}: a spreadsheet has rounded the ids in "{name}" ({example}), so different '
+                f"{role}s would look like one.",
                 f"Use the export as it was downloaded, or name another column with --column {role}=NAME.",
             )
-    listed = ", ".join(f'"{name[:30]}"' for name in raw.table.column_names[:12]) + (
-        ", ..." if raw.table.num_columns > 12 else ""
-    )
-    if (
-        not raw.header
-        and raw.table.num_columns > 1
-        and missing
-        and (len(missing) == 2 or possible_keys(found))
-    ):
+    keys = possible_keys(found)
+    if not raw.header and raw.table.num_columns > 1 and missing and (len(missing) == 2 or keys):
+        which = " and which the ".join(missing)
         raise Question(
-            f"{raw.name} has no header, so nothing says which column is the {' and which the '.join(missing)}.",
+            f"{raw.name} has no header, so nothing says which column is the {which}.",
             "Give their positions, such as --column reviewer=1 --column product=2.",
         )
     named = batch.roles - found.guessed
-    if not ((len(batch.roles) >= 2 and (named or "rating" in batch.roles)) or named & {"rating", "text"}):
+    if not (named & {"rating", "text"} or (len(batch.roles) >= 2 and (named or "rating" in batch.roles))):
         raise Question(
-            f"{raw.name} has no usable columns: reviews need a reviewer and a product, or a rating or a text. Its columns are {listed}.",
+            f"{raw.name} has no usable columns: reviews need a reviewer and a product, or a rating or a "
+            f"text. Its columns are {_listed(raw.table.column_names)}.",
             "If it holds reviews, name them with --column ROLE=NAME, such as --column reviewer=NAME.",
         )
-    keys = possible_keys(found)
     if len(missing) == 2 and len(keys) > 1:
         raise Question(
-            f"{raw.name}: no column is known as the reviewer or the product. They may be among {', '.join(map(repr, keys[:8]))}.",
-            "Name them with --column reviewer=NAME --column product=NAME, with nothing after = if there is none.",
+            f"{raw.name}: the reviewer and the product have no known name. They may be among {_listed(keys)}.",
+            "Name them with --column reviewer=NAME --column product=NAME (no NAME if there is none).",
         )
+
+
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(f'"{name[:30]}"' for name in names[:20]) + (", ..." if len(names) > 20 else "")
 
 
 def _nothing_in(tables: Sequence[RawTable]) -> str:
     if not tables:
-        return "There are no tables among these files, and so no reviews. Give CSV, JSON, XLSX, Parquet or SQLite files."
+        return "These files hold no table, and so no reviews. Give CSV, JSON, XLSX, Parquet or SQLite files."
     raw = tables[0]
+    why = "there are no rows under its header" if raw.table.num_columns else "there are no records in it"
     if raw.rejected.num_rows:
-        reason = raw.rejected["reason"][0].as_py()
-        return f"{raw.name} has no reviews that can be read: all {raw.rejected.num_rows:,} rows were set aside ({reason}). Export it again."
-    return f"{raw.name} has no reviews: there are no rows{' under its header' if raw.table.num_columns else ' in it'}. Export it again."
+        why = f"all {raw.rejected.num_rows:,} rows were set aside ({raw.rejected['reason'][0]})"
+    return f"{raw.name} has no reviews: {why}. Export it again."
 
 
 def _check_named(tables: Sequence[RawTable], choices: Choices) -> None:
     matched = {role for raw in tables for role in named_columns(raw, choices.columns)}
     for role, name in choices.columns.items():
         if role not in matched:
-            names = ", ".join(f'"{one[:30]}"' for one in tables[0].table.column_names[:30])
-            raise Question(
-                f'There is no column "{name}" for the {role}. The columns of {tables[0].name} are {names}.'
-            )
-    chosen = [name for name in choices.columns.values() if name]
-    if "" != choices.columns.get("reviewer", "") == choices.columns.get("product") and chosen:
-        raise Question(f'"{choices.columns["reviewer"]}" can\'t be both the reviewer and the product.')
+            names = _listed(tables[0].table.column_names)
+            raise Question(f'There is no column "{name}" for the {role}. {tables[0].name} has {names}.')
+    if (name := choices.columns.get("reviewer", "")) and name == choices.columns.get("product"):
+        raise Question(f'"{name}" can\'t be both the reviewer and the product.')

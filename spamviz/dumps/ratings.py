@@ -11,6 +11,8 @@ from spamviz.dumps.vocabulary import VALUES
 _NUMBER = r"\d+(?:[.,]\d+)?"
 _WORDS = {name: float(stars) for stars, names in VALUES["stars"].items() for name in names}
 _OUT_OF = r"/|out of|of|von|sur|de|su|van|av|z|из"
+_UNIT = r"stars?|sterne?|étoiles?|estrell?as?|stell[ae]|bubbles?|points?|颗?星|分|점|★|⭐|\*"
+_THUMBS = {"thumbs": {1.0: 5.0, 0.0: 1.0, -1.0: 1.0}, "signs": {1.0: 5.0, 0.0: 3.0, -1.0: 1.0}}
 # Each gives the rating and, where the cell states it, the top of its scale.
 _SPELLINGS = [
     re.compile(spelling)
@@ -19,8 +21,7 @@ _SPELLINGS = [
         rf"\D{{0,30}}?(?P<value>{_NUMBER})[^\d/]{{0,12}}?\s*(?:{_OUT_OF})\s*(?P<top>{_NUMBER})\D{{0,30}}",
         rf"(?P<top>\d+)(?:つ星のうち|점 만점에)\s*(?P<value>{_NUMBER})\D{{0,3}}",
         rf"(?P<value>{_NUMBER})\s*颗星\D{{1,6}}(?P<top>\d+)\s*颗星",
-        rf"(?:rated |rating:? ?)?(?P<value>{_NUMBER})[ _-]*(?:stars?|sterne?|étoiles?|estrell?as?|stell[ae]|bubbles?|points?|颗?星|分|점|★|⭐|\*)?(?: rating)?",
-        r"[a-z_ -]*(?:star|bubble)s?[_-]?(?P<value>\d0?)",  # a scraped style name, such as bubble_40
+        rf"(?:rated |rating:? ?)?(?P<value>{_NUMBER})[ _-]*(?:{_UNIT})?(?: rating)?",
     )
 ]  # fmt: skip
 STRAY_SHARE = 0.02  # so few values above a scale's top are slips, and don't make it another scale
@@ -36,6 +37,10 @@ def spelled(text: str) -> tuple[float, float | None] | None:
         return len(marks.rstrip("☆")), max(5, len(marks))
     if found := re.fullmatch(rf"({_NUMBER})\s*%", text):
         return float(found[1].replace(",", ".")), 100
+    if found := re.fullmatch(
+        r"[a-z_ -]*(?:star|bubble)s?[_-]?([1-5])([05])?", text
+    ):  # a scraped style's name
+        return float(f"{found[1]}.{found[2] or 0}"), 5
     for spelling in _SPELLINGS:
         if found := spelling.fullmatch(text):
             top = found.groupdict().get("top")
@@ -50,9 +55,9 @@ def as_ratings(column: Column, scale: str) -> Column:
         if not (found := spelled(text)):
             return None
         value, top = found
-        if top is None and scale == "thumbs":
-            return {1: 5.0, 0: 1.0, -1: 1.0}.get(value)  # type: ignore[call-overload]
-        top = top or (5 if scale == "thumbs" else float(scale))
+        if not top and scale in _THUMBS:
+            return _THUMBS[scale].get(value)
+        top = top or float(scale)
         return max(1.0, 5 * value / top) if 0 <= value <= top and (value > 0 or top > 5) else None
 
     return by_distinct(column, stars, pa.float32())
@@ -65,10 +70,9 @@ def scale_of(column: Column, name: str, where: str) -> str:
     readings = [(found, count) for text, count in counted(column).items() if (found := spelled(text))]
     bare = [(value, count) for (value, top), count in readings if top is None]
     values, total = {value for value, _ in bare}, sum(count for _, count in bare)
-    if values <= {-1, 0, 1} and values - {1}:
-        if len(values) < 3:
-            return "thumbs"
-    elif values and max(values) < 1 + 1e-9 and len(values) > 1:
+    if values <= {-1, 0, 1} and len(values) > 1:
+        return "signs" if len(values) == 3 else "thumbs"
+    if len(values) > 2 and max(values) <= 1:
         return "1"
     for top, next_top in ((5, 10), (10, 100)):
         above = sum(count for value, count in bare if value > top)

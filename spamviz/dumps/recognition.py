@@ -136,6 +136,11 @@ def sampled(table: pa.Table) -> dict[str, Sample]:
 def recognise(table: pa.Table, named: Mapping[str, str], header: bool = True) -> Recognition:
     """The roles in a table of reviews. `named` holds the user's own choices, with "" for no column."""
     found = _started(table, named)
+    for role in {"rating", "date"} & set(found.columns):
+        sample = found.samples[found.columns[role]]
+        if sample.values and not (sample.ratings if role == "rating" else _fits(role, sample, found)):
+            found.passed_over[role] = found.columns.pop(role)
+            found.closed.add(role)
     details = [role for role in COLUMNS["roles"] if role not in vocabulary.CORE_ROLES]
     for role in ("reviewer", "product", "rating", "date", "text"):
         _by_name(found, role, STRONG)
@@ -212,6 +217,8 @@ def _fits(role: str, sample: Sample, found: Recognition) -> bool:
     if role == "review_id":
         return not sample.share(ROUNDED_ID) and _is_own_id(sample, found)
     if role == "label":
+        if sample.name.lower() != "label" and len(sample.distinct) < 2:  # a site's own flag, never set
+            return False
         strange = set(strange_labels(sample.column))
         return sum(value.lower() in strange for value in sample.values) <= 0.1 * len(sample.values)
     if role in ("verified", "incentivised"):
@@ -240,10 +247,9 @@ def _is_average(sample: Sample, found: Recognition) -> bool:
 
 
 def _is_own_id(sample: Sample, found: Recognition) -> bool:
-    """Copies and variants repeat a review's id, but always with the same author and words."""
-    return sample.variety > 0.9 or all(
-        other.follows(sample) for role in ("reviewer", "text", "rating") if (other := found.of(role))
-    )
+    """Copies and variants repeat a review's id, but always with the same author."""
+    author = found.of("reviewer") or found.of("text") or found.of("rating")
+    return sample.name == "review_id" or sample.variety > 0.9 or not author or author.follows(sample)
 
 
 def _borne_out(role: str, sample: Sample, found: Recognition) -> bool:

@@ -9,7 +9,7 @@ from spamviz.engine.kernels import kernel
 
 
 def taken(column: Column, rows: np.ndarray, places: np.ndarray | None = None) -> pa.Array:
-    """`column.take(rows)`, for rows that are all different, with -1 for null. `places` is their inverse, if known.
+    """`column.take(rows)`, for rows that all differ, with -1 for null. `places` is their inverse.
 
     Arrow would first join the column's chunks, and so hold a dump's text three times.
     """

@@ -38,7 +38,7 @@ class Report:
     merged: int
     set_aside: Mapping[str, int]  # reason to rows
     notes: list[str]
-    fake_label: str | None = None  # the user's answer, which holds for a labels file too
+    choices: Mapping[str, Any] = field(default_factory=dict)  # the user's answers, as keywords of `load`
     rejected: pa.Table = field(
         default_factory=REJECTED.empty_table, compare=False
     )  # file, reason, row; not stored
@@ -46,6 +46,11 @@ class Report:
     @property
     def rows(self) -> int:
         return self.kept + self.merged + sum(self.set_aside.values())
+
+    @property
+    def fake_label(self) -> str | None:
+        """The user's answer, which holds for a labels file too."""
+        return self.choices.get("fake_label")
 
     @property
     def columns(self) -> dict[str, str]:
@@ -62,4 +67,5 @@ class Report:
     @staticmethod
     def from_json(text: str) -> Report:
         record = json.loads(text)
-        return Report(**record | {"tables": [TableReport(**table) for table in record["tables"]]})
+        known = {one.name: record[one.name] for one in fields(Report) if one.name in record}
+        return Report(**known | {"tables": [TableReport(**table) for table in record["tables"]]})

@@ -96,7 +96,7 @@ def _first_guess(raw: RawTable, choices: Choices) -> TableReport:
 
 def _rows(raw: RawTable, report: TableReport) -> pd.DataFrame:
     roles = {name: role for role, name in report.columns.items()}
-    places = {name: place for place, name in enumerate(roles)}
+    places = {name: place for place, name in enumerate(roles) if raw.header}
     rows = []
     for name in sorted(raw.table.column_names, key=lambda name: places.get(name, len(places))):
         role = roles.get(name, "")

@@ -4,7 +4,7 @@ import ast
 import json
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, product
 from pathlib import Path
 from typing import IO, Any
 
@@ -14,24 +14,26 @@ from spamviz import progress
 from spamviz.dumps import limits
 from spamviz.dumps.cells import Column
 from spamviz.dumps.containers.raw import MOST_FIELDS, RawTable, raw_table, rejected_rows, text_column
-from spamviz.dumps.vocabulary import roles_named
+from spamviz.dumps.vocabulary import is_known, roles_named
 from spamviz.errors import InputError
 
 BATCH = 10_000
 # Numbers stay the text that they were written as, so a long id loses no digit.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
-_BETWEEN = re.compile(r"[\s,\x1e]*")
+_BETWEEN = re.compile(r"(?:[\s,\x1e]+|```\w*|//.*)*+")  # with what people paste around JSON
 
 Record = dict[str, Any]
+Steps = tuple[str, ...]  # the keys that lead to something inside a record
 
 
 def is_json(head: str) -> bool:
-    return bool(re.match(r"""\s*(?://.*\s*)*(?:\{\s*(?:["'}/]|$)|\[\s*(?:[\[{\]/]|$))""", head))
+    return bool(re.match(_BETWEEN.pattern + r"""(?:\{\s*(?:["'}/]|$)|\[\s*(?:[\[{\]/]|$))""", head))
 
 
 def read_json(path: Path, name: str, encoding: str) -> RawTable:
     broken: list[str] = []
     tables = []
+    names: set[str] = set()
     try:
         with path.open(encoding=encoding, errors="replace") as file:
             values = _lines(file, broken) if _is_one_a_line(file) else _values(file.read(), name)
@@ -39,6 +41,7 @@ def read_json(path: Path, name: str, encoding: str) -> RawTable:
                 progress.report("Reading the files")
                 columns = dict(_columns(_reviews_in(batch, name, 0), "", name, 0))
                 tables.append(pa.table(columns))
+                limits.check_shape(name, columns=len(names := names | set(columns)))
     except RecursionError:
         raise _too_deep(name) from None
     table = pa.concat_tables(tables or [pa.table({})], promote_options="default")
@@ -48,15 +51,17 @@ def read_json(path: Path, name: str, encoding: str) -> RawTable:
 
 def _too_deep(name: str) -> InputError:
     return InputError(
-        f"{name} is nested deeper than the limit of {limits.JSON_DEPTH} levels. Export a flat list of reviews."
+        f"{name} is nested deeper than the limit of {limits.JSON_DEPTH} levels. Export a flat list."
     )
 
 
 def _is_one_a_line(file: IO[str]) -> bool:
     first = [line for line in (file.readline(limits.LINE_BYTES).strip() for _ in range(5)) if line]
     file.seek(0)
+    if len(first) < 2 or not first[0].startswith("{") or first[0].endswith(("[", "{")):
+        return False
     whole = [line.startswith("{") and _parsed(line) is not None for line in first]
-    return first[0].startswith("{") and (whole[0] or sum(whole) > 2) and not first[0].endswith(("[", "{"))
+    return whole[0] or sum(whole) > 2
 
 
 def _parsed(line: str) -> Any:
@@ -130,8 +135,15 @@ def _unfolded(value: Record) -> list[Any]:
 
 def _likeness(records: list[Any]) -> int:
     """How many of a review's parts these records name."""
-    keys = {key for record in records[:20] if isinstance(record, dict) for key in islice(record, 200)}
-    return len(roles_named([str(key) for key in keys]))
+    names = set()
+    for record in records[:20]:
+        for key, value in islice(record.items(), 200) if isinstance(record, dict) else ():
+            names |= (
+                {str(key), *(f"{key}.{step}" for step in islice(value, 30))}
+                if isinstance(value, dict)
+                else {str(key)}
+            )
+    return len(roles_named(list(names)))
 
 
 def _objects(values: list[Any]) -> list[Record]:
@@ -145,7 +157,7 @@ def _objects(values: list[Any]) -> list[Record]:
     ]
 
 
-def _lists_in(record: Record, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], list[Record]]]:
+def _lists_in(record: Record, path: Steps = ()) -> Iterator[tuple[Steps, list[Record]]]:
     for key, value in record.items():
         if isinstance(value, list) and (inner := _objects(value[:20])):
             yield (*path, key), inner
@@ -153,52 +165,48 @@ def _lists_in(record: Record, path: tuple[str, ...] = ()) -> Iterator[tuple[tupl
             yield from _lists_in(value, (*path, key))
 
 
-def _depth_of_reviews(records: list[Record], depth: int) -> tuple[int, tuple[str, ...]]:
-    """How like reviews the best records at or below these are, and the path to the list that leads there."""
-    own = _likeness(records)
-    lists: dict[tuple[str, ...], list[Record]] = {}
-    for path, inner in chain.from_iterable(map(_lists_in, records[:50])):
-        lists.setdefault(path, []).extend(inner)
-    best: tuple[int, tuple[str, ...]] = (own, ())
-    for path, inner in lists.items() if depth < limits.JSON_DEPTH else ():
-        wrapped = [
-            {
-                f"{key}.{name}": cell
-                for key, value in record.items()
-                if isinstance(value, dict)
-                for name, cell in value.items()
-            }
-            for record in inner[:3]
-        ]
-        likeness = max(_depth_of_reviews(inner, depth + 1)[0], _likeness(wrapped))
+def _best_lists(records: list[Record], depth: int) -> tuple[int, list[Steps]]:
+    """How like reviews the best records at or below these are, and the lists that lead there, if any."""
+    lists: dict[Steps, list[Record]] = {}
+    for steps, inner in chain.from_iterable(map(_lists_in, records[:200])):
+        lists.setdefault(steps, []).extend(inner)
+    merits = {}
+    for steps, inner in lists.items() if depth < limits.JSON_DEPTH else ():
+        likeness = _best_lists(inner, depth + 1)[0]
         # A place has a rating and an id of its own, so a list called "reviews" wins over its looks.
-        likeness += 2 * (likeness >= 2 and bool(re.search("review|评论", str(path[-1]), re.IGNORECASE)))
-        if likeness > best[0] or (len(records) == 1 and best == (own, ()) and own < 2):
-            best = (likeness, path)
-    return best
+        merits[steps] = likeness + 2 * (likeness >= 2 and bool(re.search("(?i)review|评论", str(steps[-1]))))
+    own, best = _likeness(records), max(merits.values(), default=0)
+    if best > own or (len(records) == 1 and own < 2):  # a lone object with a list is an envelope
+        return max(own, best), [steps for steps, merit in merits.items() if merit == best]
+    return own, []
 
 
 def _reviews_in(values: list[Any], name: str, depth: int) -> list[Record]:
-    """The reviews among or inside some values. Those inside an object get its other fields under "outer"."""
+    """The reviews among or inside some values. Those inside a product get its fields under "outer"."""
     if depth > limits.JSON_DEPTH:
         raise _too_deep(name)
     records = _objects(values)
-    path = _depth_of_reviews(records, depth)[1]
-    if not path:
+    if not (lists := _best_lists(records, depth)[1]):
         return records
     found = []
-    for record in records:
+    for record, steps in product(records, lists):
         inner: Any = record
-        for key in path:
-            holder, inner = inner, inner.get(key) if isinstance(inner, dict) else None
+        for step in steps:
+            holder, inner = inner, inner.get(step) if isinstance(inner, dict) else None
         if isinstance(inner, list):
             outer = {
                 key: value
                 for key, value in (record | holder).items()
-                if key not in path and not isinstance(value, list)
+                if key not in steps and _tells(key, value)
             }
             found += [item | {"outer": outer} for item in _objects(inner)]
     return _reviews_in(found, name, depth + 1)
+
+
+def _tells(key: str, value: Any) -> bool:
+    """Whether an outer field can have a role. Page numbers and the like would make equal reviews differ."""
+    inner = [f"{key}.{step}" for step in value] if isinstance(value, dict) else [key]
+    return not isinstance(value, list) and any(is_known(f"outer.{name}") for name in inner)
 
 
 def _columns(records: list[Record], prefix: str, name: str, depth: int) -> Iterator[tuple[str, Column]]:

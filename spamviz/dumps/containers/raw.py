@@ -43,7 +43,7 @@ def raw_table(
     """A table of named columns: flattened, within the limits, with unique names and no empty rows."""
     limits.check_shape(name, columns=len(columns))
     named: dict[str, Column] = {}
-    for title, column in (flat for title, column in columns for flat in _flattened(title, column)):
+    for title, column in (flat for nested in columns for flat in _flattened(*nested)):
         if column.type == TEXT and (pc.max(pc.binary_length(column)).as_py() or 0) > limits.CELL_BYTES:
             raise limits.cell_too_long(name)
         title = unique = " ".join(title.replace("\ufeff", "").split())
@@ -82,7 +82,7 @@ def cell_text(value: Any) -> str | None:
 
 
 def _rounded(number: float) -> str:
-    """Past 15 digits a number has lost its last ones. It is written as a spreadsheet would, which shows it."""
+    """Past 15 digits a number has lost its last ones. Written as a spreadsheet would, it shows that."""
     return f"{number:.5E}" if abs(number) >= 1e15 else repr(number)
 
 

@@ -96,7 +96,7 @@ class Unpacker:
             return
         if depth >= limits.ARCHIVE_DEPTH:
             raise InputError(
-                f"{name} has archives inside archives, past the limit of {limits.ARCHIVE_DEPTH}. Unpack it first."
+                f"{name} lies deeper than the limit of {limits.ARCHIVE_DEPTH} archives. Unpack it first."
             )
         if not inner:
             raise InputError(f"{name} is an empty archive. Pack the export again.")

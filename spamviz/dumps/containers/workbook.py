@@ -77,7 +77,7 @@ def _check_extent(path: Path, name: str) -> None:
             if rows * columns > limits.SHEET_CELLS:
                 raise InputError(
                     f"{name} has a sheet of {rows:,} rows by {columns:,} columns, over the limit of "
-                    f"{limits.SHEET_CELLS:,} cells. Clear any stray cell far from the table, or save it as CSV."
+                    f"{limits.SHEET_CELLS:,} cells. Clear any stray cell, or save it as CSV."
                 )
 
 
