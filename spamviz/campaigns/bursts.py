@@ -35,7 +35,15 @@ _THROWAWAYS = np.array(
 )
 # How much of an event has a mark for the event's sake, and how likely that is if honest and if hired.
 _EXTRA = np.array([0.0, 0.2, 0.4, 0.6, 0.8, 0.97])
-_NEWCOMERS = np.array([0.35, 0.17, 0.16, 0.15, 0.13, 0.04])
+# Sales and launches bring newcomers for weeks. A product that gains for months gains all kinds of customer.
+_NEWCOMERS = np.array([[0.35, 0.17, 0.16, 0.16, 0.14, 0.02], [0.8, 0.12, 0.05, 0.02, 0.008, 0.002]])
+_WEEKS = 45  # days
+# Of newcomers, the share that reviews one product only, and how likely that share is for each size of _EXTRA.
+_ONCE = {
+    1.0: [0.7, 0.7, 0.7, 0.7, 0.8, 0.998],
+    0.75: [0.2, 0.2, 0.2, 0.2, 0.15, 0.001],
+    0.45: [0.1, 0.1, 0.1, 0.1, 0.05, 0.001],
+}
 _MARK_PRIORS = {
     JUST_JOINED: ([0.35, 0.25, 0.2, 0.14, 0.05, 0.01], [0.15, 0.1, 0.15, 0.15, 0.2, 0.25]),
     UNVERIFIED: ([0.9, 0.05, 0.02, 0.01, 0.01, 0.01], [0.4, 0.03, 0.05, 0.12, 0.2, 0.2]),
@@ -51,9 +59,10 @@ class _Trait:
     value: np.ndarray  # for each review
     usual: np.ndarray  # runs x values
     honest: np.ndarray  # runs x kinds x values
-    honest_prior: np.ndarray  # kinds, or runs x kinds where it is not fitted
+    honest_prior: np.ndarray  # runs x kinds; or short and long x kinds, to be fitted
     hired: np.ndarray
     hired_prior: np.ndarray
+    fitted: bool = True
 
 
 def find_bursts(engine: Engine, rows: Rows, background: Background, explained: np.ndarray) -> Findings:
@@ -91,7 +100,11 @@ def find_bursts(engine: Engine, rows: Rows, background: Background, explained: n
         - 0.8 * runs["surprise"].to_numpy()
     )
     doubt = _doubts(
-        chance, honest, [trait.honest_prior for trait in traits], sum(logsumexp(one, axis=1) for one in hired)
+        chance,
+        honest,
+        traits,
+        sum(logsumexp(one, axis=1) for one in hired),
+        (runs["days"] > _WEEKS).to_numpy(np.int64),
     )
 
     # Given that the run was hired, the odds that a review is one of those that would have come anyway.
@@ -108,27 +121,32 @@ def find_bursts(engine: Engine, rows: Rows, background: Background, explained: n
         doubt=doubt, p_value=p_value, expected=runs["expected"] * like_share, like_share=like_share
     )
     runs = runs.assign(seen=np.bincount(run, alike).astype(np.int64), everything=seen)
+    near_misses = reviews[["row"]].assign(chance=(1 - doubt[run]) * (1 - reviews["innocence"]))[alike]
     reviews = reviews[alike & (doubt[run] <= MOST_DOUBT) & (reviews["innocence"] <= MOST_INNOCENCE)]
     reviews = reviews[reviews.groupby("finding")["row"].transform("size") >= LEAST_REVIEWS]
-    return Findings(runs.loc[reviews["finding"].unique()], reviews)
+    near_misses = near_misses[(near_misses["chance"] >= 0.003) & ~near_misses["row"].isin(reviews["row"])]
+    return Findings(runs.loc[reviews["finding"].unique()], reviews, near_misses)
 
 
 def _doubts(
-    chance: np.ndarray, honest: list[np.ndarray], priors: list[np.ndarray], hired: np.ndarray
+    chance: np.ndarray, honest: list[np.ndarray], traits: list[_Trait], hired: np.ndarray, long: np.ndarray
 ) -> np.ndarray:
-    """The posterior that each run was not hired, from log-likelihoods."""
-    fitted, hired_share = list(priors), _PRIOR_HIRED
+    """The posterior that each run was not hired, from log-likelihoods. Short and long runs are fitted apart."""
+    group = np.eye(2)[long].T
+    priors = [trait.honest_prior[long] if trait.fitted else trait.honest_prior for trait in traits]
+    hired_share = np.full(len(long), _PRIOR_HIRED)
     for _ in range(15):
-        kinds = [likelihood + np.log(prior) for likelihood, prior in zip(honest, fitted, strict=True)]
+        kinds = [likelihood + np.log(prior) for likelihood, prior in zip(honest, priors, strict=True)]
         event = sum(logsumexp(kind, axis=1) for kind in kinds) + np.log(1 - hired_share)
         _, as_honest, as_hired = softmax(np.array([chance, event, hired + np.log(hired_share)]), axis=0)
-        hired_share = (as_hired.sum() + _PRIOR_RUNS * _PRIOR_HIRED) / (
-            as_hired.sum() + as_honest.sum() + _PRIOR_RUNS
-        )
-        for place, prior in enumerate(priors):
-            if prior.ndim == 1:
-                weights = as_honest @ softmax(kinds[place], axis=1) + _PRIOR_RUNS * prior
-                fitted[place] = weights / weights.sum()
+        events = group @ (as_hired + as_honest) + _PRIOR_RUNS
+        hired_share = ((group @ as_hired + _PRIOR_RUNS * _PRIOR_HIRED) / events)[long]
+        for place, trait in enumerate(traits):
+            if trait.fitted:
+                weights = (group * as_honest) @ softmax(
+                    kinds[place], axis=1
+                ) + _PRIOR_RUNS * trait.honest_prior
+                priors[place] = (weights / weights.sum(axis=1, keepdims=True))[long]
     return np.round(1 - as_hired, 9)
 
 
@@ -150,6 +168,7 @@ def _ratings(runs: pd.DataFrame, reviews: pd.DataFrame, background: Background) 
         honest_prior=np.hstack([0.9 * quality @ mood, complaints]),
         hired=np.where(runs["lean"].to_numpy()[:, None, None] > 0, _HIRED, _HIRED[:, ::-1]),
         hired_prior=np.where(runs["lean"].to_numpy()[:, None] > 0, 0.7, 0.3) * [0.4, 0.3, 0.2, 0.1],
+        fitted=False,
     )
 
 
@@ -165,19 +184,21 @@ def _accounts(reviews: pd.DataFrame, runs: int, background: Background) -> list[
     def history(marks: np.ndarray) -> np.ndarray:
         return (marks & BRIEF > 0).astype(np.int64) + (marks & ONE_OFF > 0)
 
-    def with_extra(usual: np.ndarray) -> np.ndarray:
-        return ((1 - _EXTRA)[:, None] * usual + _EXTRA[:, None] * np.eye(len(usual))[-1])[None]
+    def with_extra(usual: np.ndarray, extra: np.ndarray) -> np.ndarray:
+        return ((1 - _EXTRA)[:, None] * usual + _EXTRA[:, None] * extra)[None]
 
     usual = (np.bincount(history(every), site) + 1) / (site.sum() + 3)
     # Where nearly every account is a one-off, hired ones are too, and that tells nothing.
     throwaways = np.where(_THROWAWAYS[:, -1:] >= usual[-1], _THROWAWAYS, usual)
+    newcomers = np.hstack([with_extra(usual, np.array([0, 1 - once, once])) for once in _ONCE])
+    honest_prior = np.hstack([_NEWCOMERS * chance for chance in _ONCE.values()])
     hired_prior = np.array([0.35, 0.25, 0.2, 0.12, 0.08])
     traits = [
         _Trait(
             history(marks),
             np.tile(usual, (runs, 1)),
-            with_extra(usual),
-            _NEWCOMERS,
+            newcomers,
+            honest_prior,
             throwaways[None],
             hired_prior,
         )
@@ -185,8 +206,15 @@ def _accounts(reviews: pd.DataFrame, runs: int, background: Background) -> list[
     for mark, (honest, hired) in _MARK_PRIORS.items():
         if marked := site[every & mark > 0].sum():
             usual = np.array([site.sum() - marked + 1, marked + 1]) / (site.sum() + 2)
-            value, shares = (marks & mark > 0).astype(np.int64), with_extra(usual)
+            value, shares = (marks & mark > 0).astype(np.int64), with_extra(usual, np.array([0, 1]))
             traits.append(
-                _Trait(value, np.tile(usual, (runs, 1)), shares, np.array(honest), shares, np.array(hired))
+                _Trait(
+                    value,
+                    np.tile(usual, (runs, 1)),
+                    shares,
+                    np.array([honest, honest]),
+                    shares,
+                    np.array(hired),
+                )
             )
     return traits

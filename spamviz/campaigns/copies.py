@@ -23,7 +23,7 @@ from spamviz.engine.columns import arrays, frozen, positions, run_starts, stack,
 from spamviz.engine.kernels import in_shares, kernel
 from spamviz.engine.stages import Engine, Rows
 
-LEAST_WORDS, LONG_WORDS, LEAST_ACCOUNTS = 8, 25, 3
+LEAST_WORDS, LONG_WORDS, LEAST_ACCOUNTS = 8, 18, 3
 _BANDS, _BAND = 8, 3
 _BUSY_SLOT = 40
 _NEAR, _VERY_NEAR = 0.5, 0.8
@@ -269,4 +269,6 @@ def _judge(uses: pa.Table, background: Background, twins: _Twins) -> pa.Table:
     lean = frame.assign(lean=lean_of(frame["stars"].to_numpy()), rated=frame["stars"] > 0).groupby("finding")
     one_sided = lean["lean"].transform("sum").abs() >= 0.8 * lean["rated"].transform("sum")
     several = lean["reviewer"].transform("nunique") >= LEAST_ACCOUNTS
-    return pa.Table.from_pandas(frame[one_sided & several], preserve_index=False)
+    # A text that is mostly used elsewhere is a stock phrase, however its uses fall here.
+    own_text = lean["reviewer"].transform("nunique") >= 0.4 * frame["uses"]
+    return pa.Table.from_pandas(frame[one_sided & several & own_text], preserve_index=False)

@@ -21,7 +21,7 @@ def weigh_uses(uses: pa.Table, background: Background) -> tuple[pa.Table, np.nda
     finding, reviewer, named, day, product = arrays(uses, "finding", "reviewer", "named", "day", "product")
     # Anonymous uses on one day may be one review shown twice.
     author = np.where(named, reviewer, -1 - (day.astype(np.int64) - NO_DAY))
-    order = np.lexsort((product, day, finding))
+    order = np.lexsort((uses["row"].to_numpy(), product, day, finding))
     _, first = np.unique(finding[order].astype(np.int64) << 32 | coded(author[order])[0], return_index=True)
     uses = uses.take(order[np.sort(first)])
     finding, day, product, nearby, size = arrays(uses, "finding", "day", "product", "nearby", "product_size")

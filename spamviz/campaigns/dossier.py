@@ -73,7 +73,9 @@ def compile_dossier(
     reviews = reviews.merge(shown, on="row").merge(history, on="row")
     products = gathered(dump.products, "product", pd.concat([by_kind["product"], reviews["product"]]))
     totals = engine.gather(
-        engine.run(_ratings, dump.reviews, by="product", wanted=reviews["product"].unique())
+        engine.run(
+            _totals, engine.run(_ratings, dump.reviews, wanted=reviews["product"].unique()), by="product"
+        )
     )
 
     campaigns = _campaigns(reviews, by_kind, totals.to_pandas())
@@ -119,8 +121,11 @@ def _history(rows: pa.Table) -> pa.Table:
 
 
 def _ratings(reviews: pa.Table, wanted: np.ndarray) -> pa.Table:
-    """Stage, by product: the sum and the number of each wanted product's ratings."""
-    reviews = having(reviews.select(["product", "rating"]), "product", wanted)
+    return having(reviews.select(["product", "rating"]), "product", wanted)
+
+
+def _totals(reviews: pa.Table) -> pa.Table:
+    """Stage, by product: the sum and the number of its ratings."""
     return reviews.group_by("product").aggregate([("rating", "sum"), ("rating", "count")])
 
 

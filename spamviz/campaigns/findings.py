@@ -21,6 +21,12 @@ class Findings:
 
     found: pd.DataFrame
     reviews: pd.DataFrame
+    near_misses: pd.DataFrame | None = None  # `row` and `chance`, for reviews that fell short of a finding
+
+    def __post_init__(self) -> None:
+        """Partitions hand over their rows in any order, and that must break no tie."""
+        object.__setattr__(self, "found", self.found.sort_index())
+        object.__setattr__(self, "reviews", self.reviews.sort_values(["finding", "row"], ignore_index=True))
 
     @property
     def solid_reviews(self) -> pd.DataFrame:

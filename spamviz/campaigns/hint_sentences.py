@@ -49,6 +49,7 @@ _SAYINGS = {
         if one.ties
         else "Its products are reviewed by accounts that meet again and again."
     ),
+    hints.TIMING: lambda one: "It wrote in a run of like ratings that could also be a sale or a launch.",
     hints.HISTORY: lambda one: (
         f"It has a short history: {counted(one.written, 'review')}"
         + (f" in {counted(one.life + 1, 'day')}." if one.life else ".")

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from spamviz.campaigns.observations import JUST_JOINED, SHARED_DEVICE, UNVERIFIED, lean_of
@@ -11,8 +12,8 @@ from spamviz.engine.columns import arrays, coded, fetched, stack, with_columns
 
 HISTORY, RATINGS, CROWD = "Length of history", "Extreme ratings", "One-off accounts nearby"
 TEXT, PURCHASE, AGE, DEVICE = "Length of text", "Verified purchase", "Account age", "Shared device"
-COMPANY = "Company it keeps"
-HINTS = (COMPANY, HISTORY, RATINGS, CROWD, TEXT, PURCHASE, AGE, DEVICE)
+COMPANY, TIMING = "Company it keeps", "Near miss of a burst"
+HINTS = (COMPANY, TIMING, HISTORY, RATINGS, CROWD, TEXT, PURCHASE, AGE, DEVICE)
 
 _USUAL_SIDE = 0.7
 _EXTREME = np.array([0, 1.3, 0.45, 0, 0, 0.65], np.float32)
@@ -27,10 +28,10 @@ def hints_of_reviews(rows: pa.Table, roles: Collection[str]) -> dict[str, np.nda
     hints = {}
     if "reviewer" in roles:
         # Nothing is known of an anonymous author, who is given a middling history.
-        record = 0.35 * _log(np.minimum(size, 50)) + 0.3 * _log(life + 1)
+        record = 0.6 * _log(np.minimum(size, 30)) + 0.3 * _log(life + 1)
         hints[HISTORY] = -np.where(named, record, np.float32(0.5))
         # A few reviews move a small product's rating, which makes them worth buying.
-        small = 0.4 * (_log(np.clip(product_size, 20, 2000)) - 5) / size.astype(np.float32)
+        small = 0.4 * (_log(np.clip(product_size, 20, 2000)) - 5)
         hints[CROWD] = 2.0 * like + 1.2 * nearby - small
     if "rating" in roles:
         hints[RATINGS] = _EXTREME[stars] + 0.05 * deviation
@@ -46,11 +47,20 @@ def hints_of_reviews(rows: pa.Table, roles: Collection[str]) -> dict[str, np.nda
     return hints
 
 
+def near_miss_hints(near_misses: pd.DataFrame | None) -> pa.Table | None:
+    """The hint for reviews in a run that may have been hired, though too doubtfully to call it a burst."""
+    if near_misses is None:
+        return None
+    return pa.table({"row": near_misses["row"], "hint": 0.7 * np.log1p(100 * near_misses["chance"])})
+
+
 def _log(values: np.ndarray) -> np.ndarray:
     return np.log(values, dtype=np.float32)
 
 
-def sum_up_accounts(rows: pa.Table, ties: pa.Table, roles: Collection[str]) -> tuple[pa.Table, pa.Table]:
+def sum_up_accounts(
+    rows: pa.Table, ties: pa.Table, roles: Collection[str], near_misses: pa.Table | None
+) -> tuple[pa.Table, pa.Table]:
     """Stage, by reviewer: a row an account with its mean hints, and each review's `hint` above that mean.
 
     `closeness` is the strength of the account's ties per review, discounted unless its ratings lean one way.
@@ -66,6 +76,8 @@ def sum_up_accounts(rows: pa.Table, ties: pa.Table, roles: Collection[str]) -> t
         return np.bincount(codes, values, count) / np.maximum(written, 1)
 
     hints = hints_of_reviews(rows, roles)
+    if near_misses is not None:
+        hints[TIMING] = fetched(rows, "row", near_misses, "hint", 0.0)
     total = sum(hints.values(), np.zeros(len(codes), np.float32))
     accounts = rows.select(["reviewer", "named", "size", "life"]).take(example[used])
     strength = fetched(accounts, "reviewer", ties, "ties", 0.0)

@@ -14,6 +14,7 @@ from scipy.special import pdtrc
 from spamviz.campaigns.background import RING_PRODUCTS, Background
 from spamviz.campaigns.chance import log_ways, poisson_surprise
 from spamviz.campaigns.observations import by_product_and_day
+from spamviz.dumps.dump import NO_DAY
 from spamviz.engine.buckets import bucket
 from spamviz.engine.columns import arrays, coded, frozen, run_starts
 from spamviz.engine.kernels import kernel
@@ -22,6 +23,8 @@ LONGEST_DAYS = 200
 # Past this many reviews a meeting says little. On a busier day each review meets only a few others.
 _CROWD, _MET_ON_BUSY_DAY = 150, 24
 _SEEDS = 8
+# A meeting's closeness is read off after the fact, as if several time scales had been tried.
+_SCALES = 3.0
 
 
 def meet(rows: pa.Table, background: Background) -> pa.Table:
@@ -38,7 +41,11 @@ def meet(rows: pa.Table, background: Background) -> pa.Table:
     total = _meetings(*outline, background.reviews, nothing, nothing, nothing)
     own, other, crowd = (np.empty(total, np.int32) for _ in range(3))
     _meetings(*outline, background.reviews, own, other, crowd)
-    reviewer, size = reviewer[active], size[active]
+    reviewer, size, stars, day = reviewer[active], size[active], rows["stars"].to_numpy()[active], day[active]
+    luck = (
+        _rating_luck(background)[stars[own], stars[other]]
+        * np.where(day == NO_DAY, 1, _SCALES).astype(np.float32)[own]
+    )
     return pa.table(
         {
             "reviewer": reviewer[own],
@@ -46,9 +53,20 @@ def meet(rows: pa.Table, background: Background) -> pa.Table:
             "size": size[own],
             "partner": reviewer[other],
             "partner_size": size[other],
-            "crowd": crowd,
+            "share": crowd / np.float32(background.reviews),
+            "luck": luck,
         }
     )
+
+
+def _rating_luck(background: Background) -> np.ndarray:
+    """For two ratings, how much likelier the second is from a stranger than from an accomplice of the first."""
+    accomplice = np.full((5, 5), 0.015)
+    accomplice[[0, 4], [0, 4]], accomplice[[0, 4], [1, 3]] = 0.8, 0.155
+    accomplice[[1, 3], [1, 3]], accomplice[[1, 3], [0, 4]] = 0.4, 0.555
+    accomplice[2] = background.star_shares
+    luck = np.clip(background.star_shares / accomplice, 0.1, 3)
+    return np.pad(luck, (1, 0), constant_values=1).astype(np.float32)
 
 
 @kernel
@@ -87,8 +105,8 @@ def _meetings(
 
 def link(meetings: pa.Table, background: Background) -> tuple[pa.Table, pa.Table, pa.Table]:
     """Stage, by reviewer: each account's strength of ties, its links, and the reviews behind the links."""
-    reviewer, row, size, partner, partner_size, crowd = arrays(
-        meetings, "reviewer", "row", "size", "partner", "partner_size", "crowd"
+    reviewer, row, size, partner, partner_size, share, luck = arrays(
+        meetings, "reviewer", "row", "size", "partner", "partner_size", "share", "luck"
     )
     starts, members = bucket(*coded(reviewer))
     ties, surprise, common, expected, behind = _links(
@@ -98,7 +116,8 @@ def link(meetings: pa.Table, background: Background) -> tuple[pa.Table, pa.Table
         *coded(partner),
         size,
         partner_size,
-        frozen(crowd / np.float32(background.reviews)),
+        share,
+        frozen(-np.log(share * luck)),
         math.log(max(background.active_accounts, 2)),
     )
     tied, linked, implicated = np.flatnonzero(ties), np.flatnonzero(common), np.flatnonzero(behind)
@@ -109,7 +128,8 @@ def link(meetings: pa.Table, background: Background) -> tuple[pa.Table, pa.Table
         "common": common[linked],
         "expected": expected[linked],
         "p_value": pdtrc(common[linked] - 1, expected[linked]),
-        "surprise": surprise[account],
+        # The total is a sum over a chance number of partners, which has a longer tail than one of them.
+        "surprise": np.maximum(np.sqrt(surprise[account]) - 1, 0) ** 2,
     }
     return (
         pa.table({"reviewer": reviewer[members[starts[tied]]], "ties": ties[tied]}),
@@ -136,6 +156,7 @@ def _links(
     size: np.ndarray,
     partner_size: np.ndarray,
     share: np.ndarray,
+    worth: np.ndarray,
     strangers: float,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """For each account, look for a set of its reviews on which several partners all met it.
@@ -165,7 +186,7 @@ def _links(
             other = partner[meeting]
             if met[other] >= 2:
                 first[other] = place
-                surprise[other] -= math.log(share[meeting])
+                surprise[other] += worth[meeting]
                 repeats[repeated] = place
                 repeated += 1
         for place in repeats[:repeated]:
@@ -191,7 +212,7 @@ def _links(
                 meeting = members[place]
                 if in_set[review[meeting]]:
                     met_in_set[partner[meeting]] += 1
-                    surprise_in_set[partner[meeting]] -= math.log(share[meeting])
+                    surprise_in_set[partner[meeting]] += worth[meeting]
             total, partners = -log_ways(size[members[close[0]]], met[seed]), 0
             for settled in (False, True):
                 for place in close[:closest]:

@@ -69,8 +69,8 @@ def _same_job(reviews: pd.DataFrame) -> pd.DataFrame:
 def _doubts(reviews: pd.DataFrame) -> pd.Series:
     """The least false-discovery level at which each campaign is flagged.
 
-    It must be beyond chance at that level itself, and the expected share of bystanders among its
-    accounts and those of all surer campaigns must be within the level too.
+    The expected share of bystanders among its accounts and those of all surer campaigns is within
+    the level. Its own doubt is within twice the level, so that sure campaigns buy no room for a poor one.
     """
     accounts = reviews.groupby(["campaign", "reviewer"])[["doubt", "innocence"]].min().groupby("campaign")
     campaigns = accounts.mean().assign(size=accounts.size())
@@ -79,4 +79,4 @@ def _doubts(reviews: pd.DataFrame) -> pd.Series:
         pd.DataFrame({"bystanders": risk * campaigns["size"], "size": campaigns["size"]}).groupby(risk).sum()
     )
     so_far = levels["bystanders"].cumsum() / levels["size"].cumsum()
-    return np.maximum(campaigns["doubt"], so_far.reindex(risk).to_numpy())
+    return np.maximum(campaigns["doubt"] / 2, so_far.reindex(risk).to_numpy())

@@ -120,7 +120,7 @@ def _histories(
 
 
 def by_product_and_day(rows: pa.Table) -> pa.Table:
-    return in_order(rows, "product", "day", "reviewer", "stars")
+    return in_order(rows, "product", "day", "row")
 
 
 def lean_of(stars: np.ndarray) -> np.ndarray:

@@ -40,6 +40,9 @@ def scan(rows: pa.Table, background: Background, explained: np.ndarray) -> tuple
     run = np.repeat(np.arange(len(runs)), end - start)
     inside = usable[np.arange(len(run)) + (end - (end - start).cumsum())[run]]
     found = {"finding": finding, "lean": 1 - 2 * attack, "expected": runs[:, 3], "surprise": runs[:, 4]}
+    # The middle four fifths, since a sale's span takes in a few stragglers.
+    edge = (end - start) // 10
+    found["days"] = offset[end - 1 - edge] - offset[start + edge] + 1
     found |= {f"usual_{stars}": runs[:, 4 + stars] for stars in range(1, 6)}
     reviews = rows.select(["row", "reviewer", "named", "product", "day", "stars", "marks"]).take(inside)
     return pa.table(found), with_columns(reviews, finding=finding[run])

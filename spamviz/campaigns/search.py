@@ -10,7 +10,7 @@ from spamviz.campaigns.bursts import find_bursts
 from spamviz.campaigns.copies import find_copies
 from spamviz.campaigns.crowds import describe_crowds
 from spamviz.campaigns.dossier import Dossier, compile_dossier
-from spamviz.campaigns.hints import add_company, closeness_of, sum_up_accounts
+from spamviz.campaigns.hints import add_company, closeness_of, near_miss_hints, sum_up_accounts
 from spamviz.campaigns.links import link, meet
 from spamviz.campaigns.observations import describe_accounts, mark_shared_devices, observe
 from spamviz.campaigns.rings import find_rings
@@ -58,7 +58,10 @@ def search(engine: Engine, dump: Keyed) -> Search:
 
     progress.report("Weighing the evidence", 0.8)
     dossier = compile_dossier(engine, dump, rows, findings, links)
-    accounts, rows = engine.run(sum_up_accounts, rows, ties, by="reviewer", roles=dump.roles)
+    near_misses = near_miss_hints(findings["burst"].near_misses) if "burst" in findings else None
+    accounts, rows = engine.run(
+        sum_up_accounts, rows, ties, by="reviewer", roles=dump.roles, near_misses=near_misses
+    )
     near = spread(engine, rows, engine.run(closeness_of, accounts))
     accounts = engine.run(add_company, accounts, near, spread(engine, rows, near), by="reviewer")
     return Search(rows, accounts, dossier, unchecked, _notes(dump.roles, unchecked))

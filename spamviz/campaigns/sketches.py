@@ -39,7 +39,7 @@ def _bytes_of(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
 
 @cache
 def _disclosures() -> np.ndarray:
-    """A hash table of the phrases that disclose an incentive, each two to four words long."""
+    """A hash table of the phrases that disclose an incentive or a site's automatic text, each two to four words long."""
     phrases = files(__package__).joinpath("disclosures.txt").read_text(encoding="utf-8").splitlines()
     table = np.zeros(_SLOTS, np.uint64)
     for phrase in phrases:

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from spamviz.campaigns.hints import COMPANY, HINTS
+from spamviz.campaigns.hints import COMPANY, HINTS, TIMING
 from spamviz.campaigns.search import Search
 from spamviz.engine.columns import looked_up, positions, with_columns
 from spamviz.engine.stages import Engine, Rows
@@ -24,8 +24,11 @@ def weigh(engine: Engine, search: Search) -> Rows:
     """The accounts with a column for each part. A hint counts by how far it is from the site's average."""
     sums = engine.gather(engine.run(_sums, search.accounts))
     count = max(sums["accounts"].to_numpy().sum(), 1)
-    # Most accounts keep no company, and that is nothing in their favour.
-    means = {name: sums[name].to_numpy().sum() / count * (name != COMPANY) for name in sums.column_names[1:]}
+    # Most accounts keep no company and are in no run, and that is nothing in their favour.
+    means = {
+        name: sums[name].to_numpy().sum() / count * (name not in (COMPANY, TIMING))
+        for name in sums.column_names[1:]
+    }
     checks = [kind for kind in EVIDENCE if kind not in search.unchecked]
     return engine.run(
         _parts, search.accounts, means=means, members=search.dossier.members.select(["reviewer", *checks])
