@@ -41,12 +41,12 @@ def rows() -> Iterator[Row]:
             tab.context.close()
         trivial = trivial_repaint_time(browser)
     for kind, seconds in times.items():
-        step = f"Key press to the next {kind} after {READING} s of reading; 1.2M reviews, {DECISIONS:,} decisions"
+        step = f"Key press to the next {kind} after {READING} s; 1.2M reviews, {DECISIONS:,} decisions"
         yield within(step, seconds, "a trivial page's rerun", trivial, 3)
 
 
 def fill(path: Path, folder: Path) -> None:
-    """Clear honest accounts, which leaves the campaigns to decide. In memory, since each step waits for the disk."""
+    """Clear honest accounts, which leaves the campaigns to decide. In memory, to spare a sync a step."""
     labels = pd.read_csv(folder / "labels.csv", dtype={"reviewer": str})
     honest = labels["reviewer"][labels["label"] == 0].sample(DECISIONS, random_state=SEED).tolist()
     store = DecisionStore()

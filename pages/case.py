@@ -4,7 +4,7 @@ import streamlit as st
 
 from spamviz.cases.deciding import verdicts_on
 from spamviz.cases.report import NOUNS, block, moment
-from spamviz.ui import case_tools, links, panel, session, shift, text, verdict_bar
+from spamviz.ui import case_tools, dialogs, links, panel, session, shift, text, verdict_bar
 from spamviz.workspace.decisions import case_key
 from spamviz.workspace.holds import holds_of
 
@@ -47,7 +47,7 @@ if opened is None:
     st.stop()
 
 case = opened.case
-work.hold(view, name)
+work.hold(view, case)
 holds = holds_of(store)
 standing = next((entry for entry in history if not entry.undone_at), None)
 holder, snoozed = holds.holder(kind, id), holds.snoozes.get(case_key(kind, id))
@@ -59,9 +59,11 @@ alerts = [
     snoozed and f"Snoozed until {moment(snoozed)}.",
     returned and "Back with evidence that was not there when it was decided.",
 ]
+# A snapshot of a campaign lacks the members who were excepted or joined later.
+decidable = not (as_of and kind == "campaign")
 verdict_bar.show(
     view,
-    opened,
+    opened if decidable else None,
     seen,
     then=lambda done: work.advance(view, name, passing=done == "skip"),
     back_to=work.go_back,
@@ -73,9 +75,9 @@ showing = panel.showing(
     blind=verdict_bar.blind() and (standing is None or bool(returned)),
     history=[*history, *(store.history("reviewer", case.author) if case.author else ())],
     verdicts={id: verdict for (_, id), verdict in verdicts.items()},
-    choosing=True,
+    choosing=decidable,
 )
-subject = f"{kind} {st.query_params.get('id')} {standing and standing.entry}"
+subject = f"{view.site.name} {kind} {st.query_params.get('id')} {standing and standing.entry}"
 panel.show(block("top", case, showing), "case_top", subject)
 main, side = st.columns([3, 2], gap="medium")
 with main:
@@ -83,4 +85,5 @@ with main:
 with side:
     panel.show(block("side", case, showing), "case_side", subject)
     case_tools.show(view, opened, showing, standing, as_of)
+dialogs.draw()
 work.read_ahead(view, name)

@@ -6,7 +6,7 @@ import streamlit as st
 from spamviz.cases.outcomes import precision_of_flags, removed_by_star
 from spamviz.cases.report import NOUNS
 from spamviz.charts.removals import removals_chart
-from spamviz.ui import bulk, downloads, links, record, session, text, widgets
+from spamviz.ui import dialogs, downloads, links, record, session, text, widgets
 from spamviz.ui.cache import SHARED
 from spamviz.workspace.decisions import KINDS, VERDICTS
 from spamviz.workspace.exchange import exported
@@ -18,11 +18,11 @@ store = view.store
 version, current = store.version, store.current()
 heading = st.container(horizontal=True, vertical_alignment="bottom")
 heading.title("Decisions")
-if view.stores and heading.button("Import", icon=":material/upload:"):
-    record.import_file(store)
+if view.stores:
+    heading.button("Import", icon=":material/upload:", on_click=record.import_file, args=(store,))
 if current.num_rows and not text.hiding_names():
     downloads.table(lambda: exported(store), "decisions", "Export", heading)
-bulk.confirmation()
+dialogs.draw()
 if not version:
     st.info("Nothing has been decided on this site yet.", icon=":material/info:")
     links.page("queue", "Go to the queue", icon=":material/list:")
@@ -56,13 +56,22 @@ if steps.open:
 else:
     row = standing.container(horizontal=True, vertical_alignment="bottom")
     search = row.text_input(
-        "Search", placeholder="An id, a moderator, a reason or a note", type="search", label_visibility="collapsed",
-        key="search_record", bind="query-params",
-    ).strip()  # fmt: skip
+        "Search",
+        placeholder="An id, a moderator, a reason or a note",
+        type="search",
+        label_visibility="collapsed",
+        key="search_record",
+        bind="query-params",
+    ).strip()
     verdicts = row.pills(
-        "Verdicts", VERDICTS, selection_mode="multi", format_func=str.capitalize, label_visibility="collapsed",
-        key="verdicts", bind="query-params",
-    )  # fmt: skip
+        "Verdicts",
+        VERDICTS,
+        selection_mode="multi",
+        format_func=str.capitalize,
+        label_visibility="collapsed",
+        key="verdicts",
+        bind="query-params",
+    )
     wanted = pc.field("verdict").isin(verdicts or VERDICTS)
     if search:
         said = pc.binary_join_element_wise(*map(pc.field, ("key", "moderator", "reason", "note")), "\n")

@@ -1,11 +1,12 @@
 """What should I decide next?"""
 
-import pyarrow.compute as pc
+from functools import partial
+
 import streamlit as st
 
 from spamviz.cases.queue import NOBODY, ORDERS, STATES, WAITING, Filter, elsewhere
-from spamviz.cases.report import NOUNS, score_text
-from spamviz.ui import bulk, links, record, session, shift, text, verdict_bar
+from spamviz.cases.report import CHECKS, NOUNS, score_text
+from spamviz.ui import bulk, dialogs, downloads, links, record, session, shift, text, verdict_bar
 from spamviz.workspace.decisions import KINDS
 from spamviz.workspace.holds import people
 
@@ -16,6 +17,7 @@ SHOWN = {
     **{state.capitalize(): (state,) for state in STATES if state not in WAITING},
     "Any state": STATES,
 }
+EXPORTED = ["kind", "id", "state", "holder", "flagged", "score", "harm", "campaign", "first", "last", "why"]
 LASTING = {"bind": "query-params", "persist_state": "session"}
 
 view = session.current()
@@ -23,7 +25,6 @@ store, work = view.store, shift.current(view)
 seen = store.version
 st.title("Queue")
 queue = shift.queue_for(view.result, store)
-any_flagged = bool(pc.any(queue.cases["flagged"]).as_py())
 
 first = st.container(horizontal=True, vertical_alignment="bottom")
 search = first.text_input(
@@ -58,19 +59,19 @@ unflagged = second.toggle(
 )
 second.space("stretch")
 order = second.segmented_control(
-    "Order", list(ORDERS), default="harm", required=True, format_func=ORDERS.get, label_visibility="collapsed",
-    key="order", **LASTING,
+    "Order", list(ORDERS), default="harm", required=True, format_func=ORDERS.get,
+    label_visibility="collapsed", key="order", **LASTING,
 )  # fmt: skip
 
 wanted = Filter(
     states=SHOWN[state],
     kinds=tuple(kinds or KINDS),
     search=text.account_id(search.strip()) if search.strip() else "",
-    product=product,
+    product=product.strip(),
     since=dates[0] if dated and dates else None,
     until=dates[1] if dated and len(dates) > 1 else None,
     assignee=assignee,
-    unflagged=unflagged or not any_flagged,
+    unflagged=unflagged,
     order=order,
 )
 cases = shift.cases_in(queue, store, wanted)
@@ -117,10 +118,14 @@ if cases.num_rows:
 notes = [
     not cases.num_rows and "No case in the queue matches.",
     cases.num_rows > ROWS and f"The first {ROWS} of {cases.num_rows:,} cases.",
-    not any_flagged and "Nothing is flagged, so these are the highest scores. A score alone is no evidence.",
+    queue.found_nothing
+    and "The checks flagged nothing, so these are the highest scores. A score alone is no evidence.",
     order == "teaches" and "These are the accounts whose verdicts would improve the ranking most.",
     blind and "Blind mode hides the scores.",
-    *(f"Not checked for {check}: {text.plain(why)}" for check, why in queue.result.run.unchecked.items()),
+    *(
+        f"Not checked for {CHECKS[check]}: {text.plain(why)}."
+        for check, why in queue.result.run.unchecked.items()
+    ),
 ]
 st.caption(" ".join(note for note in notes if note))
 if wanted.search and (found := elsewhere(queue.result, wanted.search)):
@@ -135,10 +140,12 @@ nothing = not cases.num_rows
 if actions.button("Start with the next case", type="primary", shortcut="J", disabled=nothing):
     links.open_page("case")
 actions.space("stretch")
-if actions.button(f"Decide {these}", key="decide", disabled=nothing):
-    bulk.decide(view, queue.result, chosen, seen)
-if actions.button("Assign", key="assign", disabled=nothing):
-    bulk.hand_out(view, chosen)
-if actions.button("Snooze", key="snooze", disabled=nothing):
-    bulk.put_off(view, chosen)
-bulk.confirmation()
+for key, label, dialog in (
+    ("decide", f"Decide {these}", partial(bulk.decide, view, queue.result, chosen, seen)),
+    ("assign", "Assign", partial(bulk.hand_out, view, chosen)),
+    ("snooze", "Snooze", partial(bulk.put_off, view, chosen)),
+):
+    actions.button(label, key, on_click=dialog, disabled=nothing)
+if not (nothing or blind or text.hiding_names()):
+    downloads.table(lambda: chosen.select(EXPORTED), "queue", where=actions)
+dialogs.draw()

@@ -29,7 +29,7 @@ HOMES = {
 # Shown in a place of their own, or not at all: a label would give the verdict away.
 NO_EXTRAS = {
     *" ".join(COLUMNS.values()).split(),
-    *("text", "label", "echo", "teaches", "listing", "latitude", "longitude", "generated", "description"),
+    *("text", "label", "teaches", "listing", "latitude", "longitude", "generated", "description"),
 }
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z0-9])")
 

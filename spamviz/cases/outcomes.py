@@ -41,7 +41,8 @@ def precision_of_flags(store: DecisionStore) -> dict[str, Precision]:
         # A later flag may be the first verdict's own doing. With min(), SQLite reads that entry's flag.
         rows = connection.execute(
             f"""WITH first AS (
-                SELECT kind, id, flagged, min(entry) FROM decisions WHERE flagged IS NOT NULL GROUP BY kind, id)
+                SELECT kind, id, flagged, min(entry) FROM decisions
+                WHERE flagged IS NOT NULL GROUP BY kind, id)
             SELECT kind, sum(verdict = 'fake'), count(*) FROM decisions
             WHERE verdict != 'unsure' AND kind != 'product' AND entry IN (
                 SELECT max(entry) FROM first JOIN decisions USING (kind, id)
@@ -67,7 +68,7 @@ def removed_by_star(result: Result, store: DecisionStore) -> pd.DataFrame:
     by_itself, fakes = among("review_id", ids("review", "fake"), "fakes")
     spared, cleared = among("review_id", ids("review", "genuine"), "cleared")
     stars = result.query(
-        f"SELECT round(rating)::INTEGER AS stars, count(*) AS reviews, count(*) FILTER (gone) AS removed FROM "
+        "SELECT round(rating)::INTEGER AS stars, count(*) AS reviews, count(*) FILTER (gone) AS removed FROM "
         f"(SELECT rating, {by_itself} OR ({by_author} AND NOT {spared}) AS gone FROM reviews) GROUP BY ALL",
         authors | fakes | cleared,
     )

@@ -18,6 +18,7 @@ from spamviz.charts import palette
 from spamviz.workspace.decisions import Entry, stamp
 
 TEMPLATES = Path(__file__).with_name("templates")
+CHECKS = {"ring": "rings", "burst": "bursts", "copies": "copied text"}
 NOUNS = {"campaign": "Campaign", "reviewer": "Account", "review": "Review", "product": "Product"}
 
 
@@ -39,10 +40,12 @@ def block(name: str, case: Case, showing: Showing) -> Markup:
     return getattr(templates().get_template("blocks.html").module, name)(case, showing)
 
 
-def document(title: str, body: Markup, about: Sequence[str] = ()) -> str:
+def document(title: str, body: Markup, about: Sequence[str] = (), generated: bool = False) -> str:
     """A page that needs no other file, runs no script and prints well. `about` is plain text."""
     return (
-        templates().get_template("document.html").render(title=title, body=body, about=about, style=style())
+        templates()
+        .get_template("document.html")
+        .render(title=title, body=body, about=about, generated=generated, style=style())
     )
 
 
@@ -51,7 +54,6 @@ def case_report(case: Case, site: str, showing: Showing | None = None, as_of: st
     showing = showing or Showing()
     settings = ", ".join(f"{name} = {value}" for name, value in case.run["settings"].items())
     about = [
-        "Generated data: no real person, product or shop." if case.run["generated"] else "",
         f"Site: {site}. Written {moment(stamp())}.",
         f"The evidence is as it stood on {moment(as_of)}." if as_of else "",
         f"Method: {case.run['method']}{f' ({settings})' if settings else ''}.",
@@ -61,7 +63,10 @@ def case_report(case: Case, site: str, showing: Showing | None = None, as_of: st
     ]
     name = showing.account(case.id) if case.kind == "reviewer" else case.title
     return document(
-        f"{NOUNS[case.kind]} {name}", block("whole", case, showing), [line for line in about if line]
+        f"{NOUNS[case.kind]} {name}",
+        block("whole", case, showing),
+        [line for line in about if line],
+        case.run["generated"],
     )
 
 
@@ -84,7 +89,7 @@ def templates() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals.update(drawing=drawing, pieces=pieces, NOUNS=NOUNS)
+    environment.globals.update(drawing=drawing, pieces=pieces, NOUNS=NOUNS, CHECKS=CHECKS)
     environment.filters.update(figure=figure, score=score_text, moment=moment, words=_words)
     return environment
 

@@ -38,7 +38,7 @@ def with_shared_text(reviews: Sequence[Review]) -> list[Review]:
 
 
 def side_by_side(reviews: Sequence[Review], others: Sequence[Review]) -> list[Review]:
-    """Put beside each review the other that shares most of its text, or else its product's nearest."""
+    """Put beside each review the other that shares most text, else its device, else its product."""
     holders = defaultdict(set)
     for place, other in enumerate(others):
         for words, _ in _runs(other.text):
@@ -49,12 +49,13 @@ def side_by_side(reviews: Sequence[Review], others: Sequence[Review]) -> list[Re
         enough = max(TELLING * (len(_runs(review.text)) + RUN) - RUN, 0)
         alike = {place: count for place, count in shared.items() if count > enough}
         candidates = [
-            (-alike.get(place, 0), _days_apart(review, other), place)
+            (-alike.get(place, 0), not _same_device(review, other), _days_apart(review, other), place)
             for place, other in enumerate(others)
-            if _author(other) != _author(review) and (other.product == review.product or place in alike)
+            if _author(other) != _author(review)
+            and (other.product == review.product or place in alike or _same_device(review, other))
         ]
         if candidates:
-            marked, beside = with_shared_text([review, others[min(candidates)[2]]])
+            marked, beside = with_shared_text([review, others[min(candidates)[-1]]])
             review = replace(marked, beside=beside)
         paired.append(review)
     return paired
@@ -91,6 +92,10 @@ def _merged(spans: list[Span]) -> list[Span]:
             start = merged.pop()[0]
         merged.append((start, end))
     return merged
+
+
+def _same_device(one: Review, other: Review) -> bool:
+    return "device" in one.extras and one.extras["device"] == other.extras.get("device")
 
 
 def _days_apart(one: Review, other: Review) -> int:

@@ -1,4 +1,4 @@
-"""A statement of reasons for an account's holder: the facts, the ground, the part of automation, the appeal."""
+"""A statement of reasons for an account's holder: facts, ground, use of automation, and appeal."""
 
 import io
 import re

@@ -10,7 +10,7 @@ def removals_chart(removed: pd.DataFrame) -> go.Figure:
     """`removed` has `stars`, `reviews`, `removed` and `share`."""
     share = removed["share"].fillna(0)
     labels = [
-        f"{100 * part:.3g}%  ({row.removed:,} of {row.reviews:,})"
+        f"{part:.2%}  ({row.removed:,} of {row.reviews:,})"
         for part, row in zip(share, removed.itertuples(), strict=True)
     ]
     bars = go.Bar(

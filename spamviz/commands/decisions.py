@@ -11,7 +11,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "file",
         type=Path,
         metavar="FILE",
-        help="CSV, XLSX or Parquet with kind, id and verdict, and optionally reason, moderator, time and note",
+        help="a table with kind, id and verdict, and optionally reason, moderator, time and note",
     )
     writing = actions.add_parser("export", help="Write the decision that stands on each case.")
     writing.add_argument("--out", type=Path, required=True, metavar="FILE", help=".csv, .xlsx or .parquet")

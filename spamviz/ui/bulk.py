@@ -10,7 +10,7 @@ from spamviz.cases.deciding import REASONS, Verdict, decisions_on_all, members_c
 from spamviz.cases.report import NOUNS
 from spamviz.errors import InputError
 from spamviz.results.result import Result
-from spamviz.ui import case_tools, session, text
+from spamviz.ui import case_tools, dialogs, session, text
 from spamviz.ui.view import View
 from spamviz.workspace.decisions import KINDS, VERDICTS
 from spamviz.workspace.holds import CaseName, assign, snooze
@@ -18,18 +18,7 @@ from spamviz.workspace.holds import CaseName, assign, snooze
 SNOOZES = {"An hour": timedelta(hours=1), "A day": timedelta(days=1), "A week": timedelta(weeks=1)}
 
 
-def say(message: str) -> None:
-    """Close the dialog, and confirm on the page."""
-    st.session_state["_confirmed"] = message
-    st.rerun()
-
-
-def confirmation() -> None:
-    if message := st.session_state.pop("_confirmed", None):
-        st.toast(text.plain(message), icon=":material/check:", duration="long")
-
-
-@st.dialog("Decide these cases")
+@dialogs.lasting("Decide these cases")
 def decide(view: View, result: Result, cases: pa.Table, seen: int) -> None:
     """The cases are those that were on the page when the dialog opened, and `seen` is from then too."""
     names, store = _names(cases), view.store
@@ -60,27 +49,27 @@ def decide(view: View, result: Result, cases: pa.Table, seen: int) -> None:
         except InputError as error:
             st.error(text.plain(error))
         else:
-            say(f"Saved: {verdict} on {text.count(len(decisions), 'case')}.")
+            dialogs.finish(f"Saved: {verdict} on {text.count(len(decisions), 'case')}.")
 
 
-@st.dialog("Assign these cases")
+@dialogs.lasting("Assign these cases")
 def hand_out(view: View, cases: pa.Table) -> None:
     st.write(f"Nobody else is handed an assigned case. These are **{_in_words(cases)}**.")
     chosen, row = case_tools.choose_person(view.store), st.container(horizontal=True)
     for label, assignee in (("Assign", chosen), ("Claim for me", view.moderator), ("Release", "")):
         if row.button(label, type="primary" if label == "Assign" else "secondary", disabled=assignee is None):
             assign(view.store, _names(cases), assignee)
-            say(f"Assigned to {assignee or 'nobody'}: {text.count(cases.num_rows, 'case')}.")
+            dialogs.finish(f"Assigned to {assignee or 'nobody'}: {text.count(cases.num_rows, 'case')}.")
 
 
-@st.dialog("Snooze these cases")
+@dialogs.lasting("Snooze these cases")
 def put_off(view: View, cases: pa.Table) -> None:
     st.write(f"Keep **{_in_words(cases)}** out of the queue for:")
     row = st.container(horizontal=True)
     for label, length in {**SNOOZES, "Wake now": None}.items():
         if row.button(label):
             snooze(view.store, _names(cases), datetime.now(UTC) + length if length else None)
-            say(f"{'Snoozed' if length else 'Woken'}: {text.count(cases.num_rows, 'case')}.")
+            dialogs.finish(f"{'Snoozed' if length else 'Woken'}: {text.count(cases.num_rows, 'case')}.")
 
 
 def _names(cases: pa.Table) -> list[CaseName]:

@@ -12,7 +12,7 @@ from spamviz.cases.case import Case
 from spamviz.cases.report import Showing, case_report
 from spamviz.cases.surroundings import OpenCase
 from spamviz.charts.maps import shops_map
-from spamviz.ui import downloads, links, text
+from spamviz.ui import dialogs, downloads, links, text
 from spamviz.ui.view import View
 from spamviz.workspace.decisions import DecisionStore, Entry, case_key
 from spamviz.workspace.holds import assign, holds_of, people
@@ -26,7 +26,10 @@ def from_record(
     """The snapshot kept with one entry, or else the latest, and its time."""
     for made in sorted(history, key=lambda made: str(made.entry) != entry):
         if snapshot := store.snapshots([made.entry]).get(made.entry):
-            return OpenCase(Case.from_snapshot(snapshot), []), made.time
+            case = Case.from_snapshot(snapshot)
+            fellows = store.snapshots(store.entries_of(made.step)).values() if case.kind == "campaign" else ()
+            members = [kept for kept in fellows if kept["kind"] == "reviewer" and kept["id"] in case.members]
+            return OpenCase(case, [Case.from_snapshot(member) for member in members]), made.time
     return None, None
 
 
@@ -38,16 +41,18 @@ def show(view: View, opened: OpenCase, showing: Showing, standing: Entry | None,
     report = partial(case_report, case, view.site.name, replace(showing, url=None, choosing=False), as_of)
     stem = statement.file_stem(text.account(case.id) if case.kind == "reviewer" else case.id)
     downloads.file("Report", report, f"{case.kind}-{stem}.html", "text/html", row, key="case_report")
-    if row.button("Assign", icon=":material/person_add:", key="assign_case"):
-        _assign(view.store, case)
-    if case.kind != "product" and row.button(
-        "Statement",
-        icon=":material/mail:",
-        key="statement",
-        disabled=standing is None or standing.verdict == "unsure" or text.hiding_names(),
-        help="The reasons, for the account's holder. It needs a verdict of fake or genuine, and real names.",
-    ):
-        _statement(view, opened)
+    row.button(
+        "Assign", "assign_case", icon=":material/person_add:", on_click=_assign, args=(view.store, case)
+    )
+    if case.kind != "product":
+        row.button(
+            "Statement",
+            "statement",
+            "The reasons, for the account's holder. It needs a verdict of fake or genuine, and real names.",
+            partial(_statement, view, opened),
+            icon=":material/mail:",
+            disabled=standing is None or standing.verdict == "unsure" or text.hiding_names(),
+        )
     if case.kind == "reviewer" and not view.run:
         row, account = st.container(horizontal=True, gap="xsmall"), text.account(case.id)
         links.page("graph", ":primary[In the graph]", row, around=account)
@@ -62,21 +67,20 @@ def choose_person(store: DecisionStore) -> str | None:
     )
 
 
-@st.dialog("Assign this case")
+@dialogs.lasting("Assign this case")
 def _assign(store: DecisionStore, case: Case) -> None:
     assignee = holds_of(store).assignees.get(case_key(case.kind, case.id))
     st.write(f"It is assigned to {text.plain(assignee or 'nobody')}.")
     chosen, row = choose_person(store), st.container(horizontal=True)
-    give, release = (
-        row.button("Assign", type="primary", disabled=not chosen),
-        row.button("Release", disabled=not assignee),
-    )
-    if give or release:
-        assign(store, [(case.kind, case.id)], chosen if give else None)
-        st.rerun()
+    if row.button("Assign", type="primary", disabled=not chosen):
+        assign(store, [(case.kind, case.id)], chosen)
+        dialogs.finish(f"Assigned to {chosen}.")
+    if row.button("Release", disabled=not assignee):
+        assign(store, [(case.kind, case.id)], None)
+        dialogs.finish("Released.")
 
 
-@st.dialog("Statement of reasons", width="medium")
+@dialogs.lasting("Statement of reasons", width="medium")
 def _statement(view: View, opened: OpenCase) -> None:
     store, site = view.store, view.site.name
     appeal = st.text_input("How to appeal", statement.APPEAL, key="appeal", persist_state="session")

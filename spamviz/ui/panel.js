@@ -1,5 +1,8 @@
 // Shows HTML that Python made, and sends back clicks on cases and what is done in the verdict bar.
 const panels = new WeakMap();
+// Kept across cases, so that a look at one member does not lose the exceptions made so far.
+const ticks = new Map();
+const tickOf = (subject, box) => JSON.stringify([subject, box.ariaLabel, box.defaultChecked]);
 
 export default function ({ data, parentElement, setTriggerValue }) {
   if (!panels.has(parentElement)) {
@@ -34,8 +37,9 @@ export default function ({ data, parentElement, setTriggerValue }) {
     button.blur();
   };
   root.onchange = (event) => {
+    if (event.target.name === "member") ticks.set(tickOf(data.subject, event.target), event.target.checked);
     fitVerdicts(root);
-    event.target.blur();
+    if (event.target.name !== "note") event.target.blur();
   };
 
   document.removeEventListener("keydown", panel.onKey);
@@ -49,18 +53,17 @@ function draw(panel, data) {
   const same = panel.subject === data.subject;
   if (panel.turn !== data.turn) panel.busyUntil = 0;
   if (!same || panel.html !== data.html) {
-    // A redraw of the same case keeps what the moderator has typed and unticked.
-    const kept = same ? [...root.querySelectorAll("select, input")] : [];
+    // A redraw of the same case keeps what the moderator has typed.
+    const kept = same ? [...root.querySelectorAll("select, input[name=note]")] : [];
     const focused = document.activeElement;
     root.innerHTML = data.html;
     for (const old of kept) {
-      const box = old.type === "checkbox";
-      const field = root.querySelector(`[name=${old.name}]` + (box ? `[value="${old.value}"]` : ""));
-      if (!field) continue;
-      if (!box) field.value = old.value;
-      else if (old.checked !== old.defaultChecked) field.checked = old.checked;
-      if (old === focused) field.focus();
+      const field = root.querySelector(`[name=${old.name}]`);
+      if (field) field.value = old.value;
+      if (old === focused) field?.focus();
     }
+    for (const box of root.querySelectorAll("input[name=member]"))
+      box.checked = ticks.get(tickOf(data.subject, box)) ?? box.checked;
     fitVerdicts(root);
     if (!same && panel.subject) root.closest("[data-testid=stMain]")?.scrollTo(0, 0);
   }

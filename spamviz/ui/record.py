@@ -5,7 +5,7 @@ import streamlit as st
 
 from spamviz.cases.report import NOUNS, moment
 from spamviz.errors import InputError
-from spamviz.ui import bulk, links, session, text
+from spamviz.ui import dialogs, links, session, text
 from spamviz.ui.verdict_bar import describe
 from spamviz.ui.view import View
 from spamviz.workspace.decisions import DecisionStore, Step
@@ -43,9 +43,7 @@ def show_decisions(rows: pd.DataFrame) -> None:
         "By": rows["moderator"],
         "Note": "" if text.hiding_names() else rows["note"],
     }
-    st.dataframe(
-        pd.DataFrame(table), column_config={"Case": column}, hide_index=True, row_height=30, height=420
-    )
+    st.dataframe(pd.DataFrame(table), column_config={"Case": column}, hide_index=True, row_height=30)
 
 
 def show_steps(view: View) -> None:
@@ -60,7 +58,7 @@ def show_steps(view: View) -> None:
     }
 
     def choose() -> None:
-        st.session_state["_undoing"] = steps[st.session_state["undo_click"].row]
+        _undo(view.store, steps[st.session_state["undo_click"].row])
 
     undo = st.column_config.ButtonColumn("Undo", type="tertiary", key="undo_click", on_click=choose)
     st.dataframe(
@@ -69,15 +67,12 @@ def show_steps(view: View) -> None:
         hide_index=True,
         placeholder="",
         row_height=30,
-        height=420,
     )
     if len(steps) == STEPS:
         st.caption(f"The latest {STEPS} steps. A case's page shows all of its own.")
-    if step := st.session_state.pop("_undoing", None):
-        _undo(view.store, step)
 
 
-@st.dialog("Undo this step")
+@dialogs.lasting("Undo this step")
 def _undo(store: DecisionStore, step: Step) -> None:
     st.write(
         text.plain(f"This takes back {describe(step)}, by {step.moderator}. The record keeps both steps.")
@@ -89,10 +84,10 @@ def _undo(store: DecisionStore, step: Step) -> None:
         except InputError as error:
             st.error(text.plain(error))
         else:
-            bulk.say(f"Undone: {describe(step)}.")
+            dialogs.finish(f"Undone: {describe(step)}.")
 
 
-@st.dialog("Import decisions")
+@dialogs.lasting("Import decisions")
 def import_file(store: DecisionStore) -> None:
     file = st.file_uploader(
         "A table with kind, id and verdict, and optionally reason, moderator, time and note",
@@ -103,6 +98,6 @@ def import_file(store: DecisionStore) -> None:
         if file and moderator:
             decisions = read_decisions(file, file.name)
             if st.button(f"Import {text.count(len(decisions), 'decision')}", type="primary"):
-                bulk.say(str(import_decisions(store, decisions, moderator)))
+                dialogs.finish(str(import_decisions(store, decisions, moderator)))
     except InputError as error:
         st.error(text.plain(error))

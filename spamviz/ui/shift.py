@@ -12,6 +12,7 @@ from itertools import islice
 import pyarrow as pa
 import streamlit as st
 
+from spamviz.cases.case import Case
 from spamviz.cases.queue import WAITING, Filter, Queue, next_cases, queue_of
 from spamviz.cases.surroundings import OpenCase, open_case
 from spamviz.results.result import Result
@@ -81,7 +82,8 @@ class Shift:
         if self.newer and self.newer.done() and not self.newer.exception():
             self.queue = self.newer.result()
         store, moderator = view.store, view.moderator
-        self.queue = self.queue or queue_for(view.result, store)
+        if self.queue is None or self.queue.result.run.settings != view.result.run.settings:
+            self.queue = queue_for(view.result, store)
         seen = store.version
         cases = cases_in(self.queue, store, self.wanted)
         candidates = next_cases(cases, moderator, self.passed, self._done())
@@ -101,9 +103,11 @@ class Shift:
         st.query_params.pop("entry", None)
         links.select_case(kind, id)
 
-    def hold(self, view: View, name: CaseName) -> None:
-        """Claim the case on screen, or renew the claim."""
+    def hold(self, view: View, case: Case) -> None:
+        """Claim the case on screen, or renew the claim. Looking at a member keeps a campaign's."""
         held, since = self.claimed
+        name, whole = (case.kind, case.id), ("campaign", case.campaign or "")
+        name = whole if held == (whole, view.moderator) else name
         if view.moderator and (
             held != (name, view.moderator) or time.monotonic() - since > CLAIM.seconds / 3
         ):

@@ -140,7 +140,7 @@ class Database:
             sqlite3.SQLITE_IOERR: f"The disk that holds {self.path} is full or failing ({error}). {whole}",
             sqlite3.SQLITE_READONLY: f"{self.path} can't be written to. {whole} Check its permissions.",
             sqlite3.SQLITE_BUSY: f"Another program has held {self.path} for {PATIENCE} seconds. {whole}",
-            sqlite3.SQLITE_CANTOPEN: f"{self.path} can't be opened. Was the site deleted, or is the disk full?",
+            sqlite3.SQLITE_CANTOPEN: f"{self.path} can't be opened. Is the site deleted, or the disk full?",
             sqlite3.SQLITE_CORRUPT: damaged,
             sqlite3.SQLITE_NOTADB: damaged,
         }.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)

@@ -195,6 +195,12 @@ class DecisionStore:
         with self.database.reading() as connection:
             return next(iter(_steps(connection, where, [moderator], 1)), None)
 
+    def entries_of(self, step: int) -> list[int]:
+        with self.database.reading() as connection:
+            return [
+                entry for (entry,) in connection.execute("SELECT entry FROM decisions WHERE step = ?", [step])
+            ]
+
     def snapshots(self, entries: Iterable[int], field: str = "$") -> dict[int, Any]:
         """The evidence kept with these entries, or one field of it. An imported decision has none."""
         with self.database.reading() as connection:

@@ -46,8 +46,9 @@ def people(store: DecisionStore) -> list[str]:
     """Who has lately decided, opened or been assigned a case."""
     with store.database.reading() as connection:
         rows = connection.execute(
-            "SELECT moderator FROM (SELECT * FROM steps ORDER BY step DESC LIMIT 5000) WHERE action != 'import' "
-            "UNION SELECT moderator FROM claims UNION SELECT assignee FROM holds WHERE assignee IS NOT NULL"
+            "SELECT moderator FROM (SELECT * FROM steps ORDER BY step DESC LIMIT 5000) "
+            "WHERE action != 'import' UNION SELECT moderator FROM claims "
+            "UNION SELECT assignee FROM holds WHERE assignee IS NOT NULL"
         )
         return sorted((name for (name,) in rows), key=str.casefold)
 

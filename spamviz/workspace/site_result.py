@@ -1,5 +1,6 @@
 """Score a dump as part of a site: with its decisions, and with the names that it knows campaigns by."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from spamviz.methods.method import Method
@@ -12,7 +13,12 @@ from spamviz.workspace.returning import returned
 from spamviz.workspace.verdict_labels import decision_labels
 
 
-def site_result(study: Study, method: Method, store: DecisionStore) -> Result:
+def site_result(
+    study: Study,
+    method: Method,
+    store: DecisionStore,
+    result_of: Callable[[Study, Method], Result] = result_of,
+) -> Result:
     # Only a result that knows no decisions can show what is new against a cleared account.
     undecided = recognise(result_of(replace(study, decisions=None), method), store)
     decisions = decision_labels(study.dump, store, without=returned(undecided, store))

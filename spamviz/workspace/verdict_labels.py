@@ -16,7 +16,8 @@ _COVERED = """
         FROM decisions AS made CROSS JOIN steps USING (step)
         WHERE kind = 'campaign' AND action = 'import' AND NOT EXISTS (
             SELECT 1 FROM members CROSS JOIN decisions AS own INDEXED BY decisions_by_case
-            WHERE campaign = made.id AND own.kind = 'reviewer' AND own.id = reviewer AND own.step = made.step))
+            WHERE campaign = made.id AND own.kind = 'reviewer' AND own.id = reviewer
+                AND own.step = made.step))
     SELECT entry, reviewer FROM alone JOIN members ON campaign = id AND export <= until ORDER BY entry
 """
 

@@ -117,13 +117,16 @@ def test_a_campaign_is_decided_blind_with_an_exception_and_handed_over(server, s
     campaign, url = on_screen(tab), tab.url
     members = tab.locator(".sv-partners a").all_inner_texts()
     tab.locator("input[name=member]").first.uncheck()
+    tab.locator(".sv-partners a").nth(1).click()
+    expect(tab.locator(".sv h1")).to_contain_text(members[1])
+    tab.locator(".sv-facts a").click()
+    expect(tab.locator("input[name=member]").first).not_to_be_checked()
+    tab.settle()
     tab.keyboard.press("b")
     expect(tab.locator(".sv-waterfall")).to_have_count(0)
     tab.keyboard.press("3")
     # The second press comes before the next case does, so it must not decide that one.
-    tab.evaluate(
-        "for (const _ of [1, 2]) document.body.dispatchEvent(new KeyboardEvent('keydown', {key: 'f', bubbles: true}))"
-    )
+    tab.evaluate("[...'ff'].forEach(key => document.dispatchEvent(new KeyboardEvent('keydown', {key})))")
     expect(status(tab)).to_contain_text("(Copied text). Its score was")
     assert set(standing(site)) == {campaign, *(("reviewer", member) for member in members[1:])}
 

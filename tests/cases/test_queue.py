@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
@@ -62,6 +63,13 @@ def test_cases_are_ordered_by_the_stars_that_they_likely_moved(store):
 )
 def test_filters_keep_the_cases_that_match(store, wanted, expected):
     assert ids(store, **wanted) == expected
+
+
+def test_where_the_checks_flag_nothing_the_highest_scores_are_the_queue(store):
+    quiet = replace(RESULT, tables={**RESULT.tables, "campaigns": RESULT.tables["campaigns"].slice(0, 0)})
+    queue = queue_of(quiet, store)
+    assert "dee" in queue.in_state(queue.matching(Filter()), store, Filter())["id"].to_pylist()
+    assert "dee" not in ids(store)
 
 
 def test_a_search_reaches_past_the_queue():
