@@ -124,7 +124,7 @@ def find_bursts(engine: Engine, rows: Rows, background: Background, explained: n
     near_misses = reviews[["row"]].assign(chance=(1 - doubt[run]) * (1 - reviews["innocence"]))[alike]
     reviews = reviews[alike & (doubt[run] <= MOST_DOUBT) & (reviews["innocence"] <= MOST_INNOCENCE)]
     reviews = reviews[reviews.groupby("finding")["row"].transform("size") >= LEAST_REVIEWS]
-    near_misses = near_misses[(near_misses["chance"] >= 0.003) & ~near_misses["row"].isin(reviews["row"])]
+    near_misses = near_misses[(near_misses["chance"] >= 0.05) & ~near_misses["row"].isin(reviews["row"])]
     return Findings(runs.loc[reviews["finding"].unique()], reviews, near_misses)
 
 

@@ -16,7 +16,7 @@ COMPANY, TIMING = "Company it keeps", "Near miss of a burst"
 HINTS = (COMPANY, TIMING, HISTORY, RATINGS, CROWD, TEXT, PURCHASE, AGE, DEVICE)
 
 _USUAL_SIDE = 0.7
-_EXTREME = np.array([0, 1.3, 0.45, 0, 0, 0.65], np.float32)
+_EXTREME = np.array([0, 1.3, 0.4, 0, 0, 0.8], np.float32)
 
 
 def hints_of_reviews(rows: pa.Table, roles: Collection[str]) -> dict[str, np.ndarray]:
@@ -28,7 +28,7 @@ def hints_of_reviews(rows: pa.Table, roles: Collection[str]) -> dict[str, np.nda
     hints = {}
     if "reviewer" in roles:
         # Nothing is known of an anonymous author, who is given a middling history.
-        record = 0.6 * _log(np.minimum(size, 30)) + 0.3 * _log(life + 1)
+        record = 0.5 * _log(np.minimum(size, 30)) + 0.3 * _log(life + 1)
         hints[HISTORY] = -np.where(named, record, np.float32(0.5))
         # A few reviews move a small product's rating, which makes them worth buying.
         small = 0.4 * (_log(np.clip(product_size, 20, 2000)) - 5)
@@ -51,7 +51,7 @@ def near_miss_hints(near_misses: pd.DataFrame | None) -> pa.Table | None:
     """The hint for reviews in a run that may have been hired, though too doubtfully to call it a burst."""
     if near_misses is None:
         return None
-    return pa.table({"row": near_misses["row"], "hint": 0.7 * np.log1p(100 * near_misses["chance"])})
+    return pa.table({"row": near_misses["row"], "hint": 3.0 * near_misses["chance"]})
 
 
 def _log(values: np.ndarray) -> np.ndarray:

@@ -28,7 +28,10 @@ def together(*jobs: Callable[[], Any]) -> list[Any]:
     """Run independent jobs on threads, and give their results in order."""
     with ThreadPoolExecutor(THREADS) as pool:
         futures = [pool.submit(copy_context().run, job) for job in jobs]
-        return [future.result() for future in futures]
+        try:
+            return [future.result() for future in futures]
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
 def in_shares(work: Callable[[int, int], T]) -> list[T]:

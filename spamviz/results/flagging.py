@@ -55,7 +55,7 @@ def _details(details: pa.Table, level: float) -> pa.Table:
 
 def _reviewers(reviewers: pa.Table, flagged: pa.Table, level: float) -> pa.Table:
     place = positions(flagged["reviewer_key"].to_numpy(), reviewers["reviewer_key"].to_numpy())
-    reviewers = _with_flags(reviewers, level)
+    reviewers, doubt = _with_flags(reviewers, level), reviewers["doubt"].to_numpy()
     has_basis = (
         reviewers["flagged"].to_numpy()
         | pc.equal(reviewers["flag_basis"], "decision").fill_null(False).to_numpy()
@@ -63,9 +63,20 @@ def _reviewers(reviewers: pa.Table, flagged: pa.Table, level: float) -> pa.Table
     reviewers = with_columns(
         reviewers,
         flagged_reviews=np.bincount(place[place >= 0], minlength=reviewers.num_rows),
+        reasons=_hedged(reviewers["reasons"], ~has_basis & (level < doubt) & np.isfinite(doubt)),
         flag_basis=_only(reviewers["flag_basis"], has_basis),
     )
     return _arranged(reviewers, "reviewers")
+
+
+def _hedged(reasons: pa.ChunkedArray, short: np.ndarray) -> pa.ChunkedArray:
+    if not short.any():
+        return reasons
+    opening, space = (
+        pa.scalar(text, reasons.type) for text in ("Not flagged: this evidence falls short.", " ")
+    )
+    hedged = pc.binary_join_element_wise(opening, reasons.filter(short), space)
+    return pc.replace_with_mask(reasons, short, hedged.combine_chunks())
 
 
 def _products(products: pa.Table, flagged: pa.Table) -> pa.Table:

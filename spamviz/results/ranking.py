@@ -108,6 +108,7 @@ def _rank(
     shown = reviews.drop_columns(
         [name for name in (*KEYS, "reviewer_id", "product_id") if name in reviews.column_names]
     )
+    shown = with_columns(shown, echo=reviews["echo"])
     shown = shown.rename_columns(["device" if name == "device_id" else name for name in shown.column_names])
 
     place = positions(reviewers["reviewer"].to_numpy(), accounts["reviewer"].to_numpy())
