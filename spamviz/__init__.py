@@ -14,7 +14,7 @@ _HOMES = {
     "find_groups": "spamviz.collusion.groups",
     "load": "spamviz.dumps.loading",
     "radius_tracks": "spamviz.geo.radius",
-    "score": "spamviz.methods.scoring",
+    "score": "spamviz.scoring",
     "simulate": "spamviz.simulation.site",
 }
 __all__ = list(_HOMES)

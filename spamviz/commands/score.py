@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from spamviz.commands.files import add_files, open_dump
+from spamviz.commands.files import add_files, open_dump, reading_options, tell
 from spamviz.commands.settings import add_settings, settings_of
+from spamviz.errors import InputError
 
 if TYPE_CHECKING:
     from spamviz.results.result import Result
+    from spamviz.workspace.decisions import DecisionStore
 
 _WORST = 3
 
@@ -27,13 +31,30 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--method", default="auto", metavar="NAME", help="default: auto, which needs no labels"
     )
     add_settings(parser)
-    parser.add_argument("--format", choices=("csv", "parquet", "xlsx"), type=str.lower, help="default: csv")
+    parser.add_argument(
+        "--format",
+        choices=("csv", "parquet", "xlsx"),
+        type=str.lower,
+        help="default: csv; a cluster writes parquet",
+    )
     parser.add_argument("--site", metavar="NAME", help="apply this site's decisions")
     parser.add_argument("--workspace", metavar="DIR", help="the workspace that holds the site")
+    parser.add_argument(
+        "--cluster",
+        metavar="ADDRESS",
+        help="run on the Dask scheduler at this address, such as tcp://host:8786",
+    )
 
 
 def run(arguments: argparse.Namespace) -> None:
+    result = _here(arguments) if arguments.cluster is None else _on_cluster(arguments)
+    print(summary(result))
+    print(f"The tables are in {arguments.out}. To explore them: spamviz app {arguments.out}")
+
+
+def _here(arguments: argparse.Namespace) -> Result:
     from spamviz import progress
+    from spamviz.dumps.room import check_room
     from spamviz.methods.catalogue import method_named
     from spamviz.methods.scoring import result_of, study_of
     from spamviz.parameters import check_settings
@@ -41,22 +62,38 @@ def run(arguments: argparse.Namespace) -> None:
 
     settings = check_settings(settings_of(arguments), method_named(arguments.method).parameters)
     check_folder(arguments.out)
+    check_room([Path(file) for file in arguments.files])
     if arguments.site:
-        from spamviz.workspace.decisions import DecisionStore
         from spamviz.workspace.site_result import site_result
-        from spamviz.workspace.sites import Workspace
 
-        store = DecisionStore(Workspace(arguments.workspace).site(arguments.site).decisions_file)
+        store, _ = _site(arguments)
     work = study_of(open_dump(arguments), arguments.labels, arguments.method, settings)
     result = site_result(*work, store) if arguments.site else result_of(*work)
     del work  # its steps hold memory that writing can use
     progress.report("Writing the tables")
     save(result, arguments.out, arguments.format or "csv")
-    print(
-        summary(result),
-        f"The tables are in {arguments.out}. To explore them: spamviz app {arguments.out}",
-        sep="\n",
-    )
+    return result
+
+
+def _on_cluster(arguments: argparse.Namespace) -> Result:
+    from spamviz.cluster.job import Job
+
+    if arguments.format not in (None, "parquet"):
+        raise InputError(
+            f"A cluster writes its tables as Parquet, in parts, and not as {arguments.format}. Leave --format out."
+        )
+    keywords = reading_options(arguments) | settings_of(arguments)
+    job = Job.of(arguments.files, arguments.labels, arguments.method, keywords, arguments.out)
+    store, mapping = _site(arguments) if arguments.site else (None, None)
+    return replace(job, store=store, remembered=mapping, on_read=tell).run_at(arguments.cluster)
+
+
+def _site(arguments: argparse.Namespace) -> tuple[DecisionStore, Mapping[str, Any]]:
+    from spamviz.workspace.decisions import DecisionStore
+    from spamviz.workspace.sites import Workspace
+
+    site = Workspace(arguments.workspace).site(arguments.site)
+    return DecisionStore(site.decisions_file), site.mapping()
 
 
 def summary(result: Result) -> str:

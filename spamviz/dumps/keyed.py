@@ -1,6 +1,7 @@
 """A dump as tables that stages can partition: integer keys, with the ids and all else beside them."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +10,7 @@ import pyarrow.compute as pc
 from spamviz.dumps.dump import ANONYMOUS, Dump
 from spamviz.dumps.labels import UNKNOWN, Labels
 from spamviz.engine.columns import with_columns
-from spamviz.engine.stages import Rows
+from spamviz.engine.stages import Engine, LocalEngine, Rows
 
 # Columns of `reviews` that serve stages and are never shown.
 KEYS = ("row", "reviewer", "product", "listing", "named", "owner", "device", "echo", "joined")
@@ -29,6 +30,9 @@ class Keyed:
     reviewers: Rows
     products: Rows
     roles: frozenset[str]
+    engine: Engine = field(default_factory=LocalEngine)  # the one that holds the rows
+    # Where labels are matched against an excerpt of the dump, this turns the excerpt's codes into keys.
+    rekey: Callable[["Known"], "Known"] = field(default=lambda known: known)
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class Known:
 def keyed(dump: Dump) -> Keyed:
     row = np.arange(len(dump), dtype=np.int32)
     named = dump.reviewer != ANONYMOUS
-    owner = next((role for role in ("seller", "brand") if role in dump.products.column_names), None)
+    owner = owner_role(dump.products)
     owners = _keys(dump.products[owner]) if owner else np.full(dump.product_count, -1, np.int32)
     reviews = with_columns(
         dump.reviews.select([name for name in dump.reviews.column_names if name != "label"]),
@@ -65,6 +69,10 @@ def keyed(dump: Dump) -> Keyed:
     )
     products = with_columns(dump.products, product=row[: dump.product_count], product_id=dump.product_ids)
     return Keyed(reviews, reviewers, products.drop_columns("listing"), dump.roles)
+
+
+def owner_role(products: pa.Table) -> str | None:
+    return next((role for role in ("seller", "brand") if role in products.column_names), None)
 
 
 def reviewer_keys(dump: Dump) -> np.ndarray:

@@ -32,7 +32,7 @@ def read_labels(dump: Dump, source: Any, fake_label: str | int | None = None) ->
     tables = [raw for raw in read_sources([source]).tables if raw.table.num_rows]
     if not tables:
         raise InputError(f"The labels file has no rows. {SHAPE}")
-    tables = [_with_review_ids(raw, dump, fake_label) if is_the_dump(raw, dump) else raw for raw in tables]
+    tables = [as_labels_file(raw, dump, fake_label) if is_the_dump(raw, dump) else raw for raw in tables]
     known = {
         "reviewer": np.zeros((2, dump.reviewer_count), bool),
         "review_id": np.zeros((2, len(dump)), bool),
@@ -89,7 +89,7 @@ def is_the_dump(raw: RawTable, dump: Dump) -> bool:
     return alike and not column_for(raw, "review_id", dump)
 
 
-def _with_review_ids(raw: RawTable, dump: Dump, fake_label: str | None) -> RawTable:
+def as_labels_file(raw: RawTable, dump: Dump, fake_label: str | None) -> RawTable:
     """A review file as a labels file: each row has the id that loading gives it."""
     assert dump.report
     choices = {**dump.report.choices, "columns": dump.report.tables[0].columns, "fake_label": fake_label}

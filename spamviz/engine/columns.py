@@ -33,8 +33,12 @@ def unstack(column: pa.ChunkedArray) -> np.ndarray:
 
 def coded(keys: np.ndarray) -> tuple[np.ndarray, int]:
     """Keys as small int32 codes in the same order, and a bound on the codes. Some codes may be unused."""
-    if len(keys) and keys.min() >= 0 and (top := int(keys.max())) < 4 * len(keys):
-        return frozen(keys.astype(np.int32, copy=False)), top + 1
+    if len(keys):
+        low, top = int(keys.min()), int(keys.max())
+        if low >= 0 and top < 4 * len(keys):
+            return frozen(keys.astype(np.int32, copy=False)), top + 1
+        if top - low < 4 * len(keys):  # a partition's range of keys
+            return frozen((keys - keys.dtype.type(low)).astype(np.int32, copy=False)), top - low + 1
     distinct, codes = np.unique(keys, return_inverse=True)
     return frozen(codes.astype(np.int32)), len(distinct)
 
@@ -70,12 +74,14 @@ def run_starts(*keys: np.ndarray) -> np.ndarray:
     return frozen(np.flatnonzero(begins))
 
 
-def in_order(table: pa.Table, first: str, second: str, *ties: str) -> pa.Table:
-    """The table sorted by two columns. One that is in that order already keeps its own order of ties."""
-    major, minor = arrays(table, first, second)
-    if np.all((major[1:] > major[:-1]) | ((major[1:] == major[:-1]) & (minor[1:] >= minor[:-1]))):
+def in_order(table: pa.Table, first: str, second: str, ties: str) -> pa.Table:
+    """The table sorted by three int32 columns. The last is unique, so the order that rows came in doesn't show."""
+    major, minor, last = arrays(table, first, second, ties)
+    both = (major.astype(np.int64) << 32) + minor
+    if np.all((both[1:] > both[:-1]) | ((both[1:] == both[:-1]) & (last[1:] > last[:-1]))):
         return table
-    return table.take(np.lexsort(arrays(table, *reversed(ties), second, first)))
+    order = np.argsort(last, kind="stable")  # quick on sorted runs, which is how rows come
+    return table.take(order[np.argsort(both[order], kind="stable")])
 
 
 def fetched(table: pa.Table, key: str, source: pa.Table, column: str, missing: Any) -> np.ndarray:

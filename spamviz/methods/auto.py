@@ -1,6 +1,6 @@
 """`auto`: campaigns with no labels, and a better ranking from any that there are.
 
-The work is in `spamviz.campaigns`, as stages. The steps here run them on one machine.
+The work is in `spamviz.campaigns`, as stages. The steps here run them on the keyed dump's engine.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ import pyarrow as pa
 from spamviz.dumps.keyed import Keyed, Known, keyed, known
 from spamviz.dumps.labels import BENIGN_BELOW, FAKE_ABOVE
 from spamviz.engine.columns import fetched
-from spamviz.engine.stages import LocalEngine
+from spamviz.engine.stages import Engine, Rows
 from spamviz.methods.method import Method, Prediction
 from spamviz.parameters import Parameter
 from spamviz.study import Study, step
@@ -30,7 +30,6 @@ FALSE_DISCOVERY = Parameter(
     high=0.25,
     step=0.001,
 )
-ENGINE = LocalEngine()
 
 
 @step()
@@ -38,48 +37,57 @@ def keyed_dump(study: Study) -> Keyed:
     return keyed(study.dump)
 
 
+def engine_of(study: Study) -> Engine:
+    return study.get(keyed_dump).engine
+
+
 @step(keyed_dump)
 def searched(study: Study) -> Search:
     from spamviz.campaigns.search import search
 
-    return search(ENGINE, study.get(keyed_dump))
+    return search(engine_of(study), study.get(keyed_dump))
 
 
 @step(searched)
-def weighed(study: Study) -> pa.Table:
+def weighed(study: Study) -> Rows:
     from spamviz.campaigns.weighing import weigh
 
-    return weigh(ENGINE, study.get(searched))
+    return weigh(engine_of(study), study.get(searched))
 
 
 @step(weighed)
-def profiled(study: Study) -> pa.Table:
+def profiled(study: Study) -> Rows:
     from spamviz.campaigns.learning import profile
 
-    return profile(ENGINE, study.get(searched).rows, study.get(weighed))
+    return profile(engine_of(study), study.get(searched).rows, study.get(weighed))
 
 
-@step(FAKE_ABOVE, BENIGN_BELOW, labels=True)
+@step(keyed_dump, FAKE_ABOVE, BENIGN_BELOW, labels=True)
 def lessons(study: Study) -> tuple[Known | None, Known | None]:
     """The labels file and the decisions, by key, with accounts labelled through their reviews too."""
     limits = study.value(FAKE_ABOVE), study.value(BENIGN_BELOW)
+    rekey = study.get(keyed_dump).rekey
     labels, decisions = (
-        given and known(study.dump, given, given.of_accounts(study.dump, *limits))
+        given and rekey(known(study.dump, given, given.of_accounts(study.dump, *limits)))
         for given in (study.labels, study.decisions)
     )
     return labels, decisions
 
 
 @step(profiled, lessons)
-def learned(study: Study) -> pa.Table:
+def learned(study: Study) -> Rows:
     from spamviz.campaigns.learning import learn
 
     labels, decisions = study.get(lessons)
     if not (labels or decisions):
         return study.get(weighed)
-    return learn(ENGINE, study.get(searched).rows, study.get(profiled), labels, decisions).drop_columns(
-        "features"
-    )
+    engine = engine_of(study)
+    accounts = learn(engine, study.get(searched).rows, study.get(profiled), labels, decisions)
+    return engine.run(_without_features, accounts)
+
+
+def _without_features(accounts: pa.Table) -> pa.Table:
+    return accounts.drop_columns("features")
 
 
 @step(learned, FALSE_DISCOVERY)

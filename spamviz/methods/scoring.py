@@ -20,9 +20,10 @@ from spamviz.dumps.keyed import Known, known
 from spamviz.dumps.labelling import read_labels
 from spamviz.dumps.labels import Labels
 from spamviz.engine.columns import looked_up
+from spamviz.engine.stages import LocalEngine
 from spamviz.errors import InputError
 from spamviz.methods import auto
-from spamviz.methods.auto import ENGINE, FALSE_DISCOVERY
+from spamviz.methods.auto import FALSE_DISCOVERY, engine_of
 from spamviz.methods.catalogue import method_named
 from spamviz.methods.method import THRESHOLD, Method
 from spamviz.parameters import check_settings
@@ -33,15 +34,6 @@ from spamviz.results.result import Result, Run
 from spamviz.study import Step, Study, step
 
 _SURE = 1e-9  # how near to 0 or 1 a score may be before its log-odds are infinite
-
-
-def score(dump: Dump, labels: Any = None, method: str = "auto", **settings: Any) -> Result:
-    """Score every account, review and product, and find the campaigns.
-
-    `labels` is a path or a DataFrame with `label` and `reviewer` or `review_id`. Keywords set the
-    method's parameters, such as `false_discovery=0.01`.
-    """
-    return result_of(*study_of(dump, labels, method, settings))
 
 
 def study_of(dump: Dump, labels: Any, method: str, settings: dict[str, Any]) -> tuple[Study, Method]:
@@ -55,39 +47,46 @@ def study_of(dump: Dump, labels: Any, method: str, settings: dict[str, Any]) -> 
 
 
 def result_of(study: Study, method: Method) -> Result:
+    study.dump.require(*method.needs, to=f"run {method.name}")
+    ranking = study.get(_ranked_by_auto if method is auto.METHOD else _ranked_by(method))
+    tables = at_level(LocalEngine(), ranking, study.value(FALSE_DISCOVERY))
+    tables["products"] = by_flagged_share(tables["products"])
+    return Result(tables, run_of(study, method))
+
+
+def run_of(study: Study, method: Method) -> Run:
     dump = study.dump
-    dump.require(*method.needs, to=f"run {method.name}")
     settings = {parameter.name: study.value(parameter) for parameter in method.parameters}
     run = Run(method.name, settings, sorted(dump.roles), dump.fingerprint)
     if method is auto.METHOD:
-        ranking, found, (labels, decisions) = (
-            study.get(one) for one in (_ranked_by_auto, auto.searched, auto.lessons)
-        )
+        found, (labels, decisions) = study.get(auto.searched), study.get(auto.lessons)
         notes = [*found.notes, *learning_notes(labels, decisions)]
         run = replace(run, unchecked=found.unchecked, notes=notes, probability=is_sample(labels))
     else:
-        ranking = study.get(_ranked_by(method))
         reason = f"the method {method.name} scores accounts and looks for no campaigns"
         unchecked = dict.fromkeys(("ring", "burst", "copies"), reason)
         run = replace(run, unchecked=unchecked, notes=list(study.get(method.predict).notes), probability=True)
-    tables = at_level(ENGINE, ranking, study.value(FALSE_DISCOVERY))
-    tables["products"] = by_flagged_share(tables["products"])
-    return Result(tables, replace(run, names_only=dump.names_only, generated=dump.generated))
+    return replace(run, names_only=dump.names_only, generated=dump.generated)
 
 
 def _decisions(study: Study) -> Known | None:
-    return study.decisions and known(study.dump, study.decisions, study.decisions.reviewers)
+    rekey = study.get(auto.keyed_dump).rekey
+    return study.decisions and rekey(known(study.dump, study.decisions, study.decisions.reviewers))
 
 
 @step(auto.learned, THRESHOLD)
 def _ranked_by_auto(study: Study) -> Ranking:
+    return ordered(auto_ranking(study))
+
+
+def auto_ranking(study: Study) -> Ranking:
+    """In no order, on whichever engine holds the dump."""
+    engine = engine_of(study)
     found, accounts = study.get(auto.searched), study.get(auto.learned)
     progress.report("Ranking", 0.9)
     threshold = study.value(THRESHOLD) if is_sample(study.get(auto.lessons)[0]) else None
-    accounts = conclude(ENGINE, found.rows, accounts, threshold)
-    return ordered(
-        rank(ENGINE, study.get(auto.keyed_dump), accounts, found.rows, found.dossier, _decisions(study))
-    )
+    accounts = conclude(engine, found.rows, accounts, threshold)
+    return rank(engine, study.get(auto.keyed_dump), accounts, found.rows, found.dossier, _decisions(study))
 
 
 @cache
@@ -115,7 +114,9 @@ def _ranked_by(method: Method) -> Step[Ranking]:
             hint = np.where(dump.reviewer == ANONYMOUS, 0, own - looked_up(odds, dump.reviewer, 0.0))
         hints = pa.table({"row": np.arange(len(dump)), "hint": hint})
         return ordered(
-            rank(ENGINE, study.get(auto.keyed_dump), pa.table(accounts), hints, EMPTY, _decisions(study))
+            rank(
+                LocalEngine(), study.get(auto.keyed_dump), pa.table(accounts), hints, EMPTY, _decisions(study)
+            )
         )
 
     return ranked

@@ -11,8 +11,13 @@ from spamviz.engine.kernels import together
 from spamviz.results.ranking import Ranking
 
 
+def ranks(table: pa.Table) -> np.ndarray:
+    """Lowest for the most suspicious, and highest for those with no score."""
+    return -pc.fill_null(table["score"], -1.0).to_numpy()
+
+
 def by_score(table: pa.Table) -> pa.Table:
-    order = np.argsort(-pc.fill_null(table["score"], -1.0).to_numpy(), kind="stable")
+    order = np.argsort(ranks(table), kind="stable")
     columns = together(*(partial(pc.take, column, order) for column in table.columns))
     return pa.table(columns, names=table.column_names)
 
