@@ -77,5 +77,5 @@ def page_rows() -> Iterator[Row]:
         with Server.spamviz(*files, workspace=Path(folder)) as server:
             tab = open_tab(browser)
             tab.visit(f"{server.url}/indicators")
-            ours = repaint_time(tab, slide(tab), repeats=7)
+            ours = repaint_time(tab, slide(tab), repeats=7, jobs=False)
     yield within("/indicators, least reviews slider", ours, "a trivial page", trivial, 3)
