@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -31,15 +32,8 @@ def recognise(result: Result, store: DecisionStore) -> Result:
     """Note the export and its campaigns, and give the result with the names that the site knows them by."""
     table = result.table("campaigns")
     found = dict(zip(table["campaign"].to_pylist(), map(set, table["members"].to_pylist()), strict=True))
-    last_date = result.query("SELECT strftime(max(date), '%Y-%m-%dT%H:%M:%SZ') FROM reviews").iloc[0, 0]
     with store.database.writing() as connection:
-        connection.execute(
-            "INSERT OR IGNORE INTO exports VALUES (NULL, ?, ?, ?)",
-            [result.run.fingerprint, stamp(), last_date if isinstance(last_date, str) else None],
-        )
-        (export,) = connection.execute(
-            "SELECT export FROM exports WHERE fingerprint = ?", [result.run.fingerprint]
-        ).fetchone()
+        export = _export_number(connection, result)
         known = defaultdict(set)
         for campaign, reviewer in connection.execute("SELECT campaign, reviewer FROM members"):
             known[campaign].add(reviewer)
@@ -56,22 +50,40 @@ def recognise(result: Result, store: DecisionStore) -> Result:
     return result.renamed(changed) if changed else result
 
 
+def _export_number(connection: sqlite3.Connection, result: Result) -> int:
+    fingerprint = result.run.fingerprint
+    noted = connection.execute("SELECT export FROM exports WHERE fingerprint = ?", [fingerprint]).fetchone()
+    if noted is None:
+        last_date = result.query("SELECT strftime(max(date), '%Y-%m-%dT%H:%M:%SZ') FROM reviews").iloc[0, 0]
+        (noted,) = connection.execute(
+            "INSERT INTO exports VALUES (NULL, ?, ?, ?) RETURNING export",
+            [fingerprint, stamp(), last_date if isinstance(last_date, str) else None],
+        )
+    return noted[0]
+
+
 def lasting_names(found: Mapping[str, set[str]], known: Mapping[str, set[str]]) -> dict[str, str]:
     """A name for each campaign found: that of the known one which it continues, or else an unused one.
 
     The most alike are paired first, so after a split or a merger the name follows the larger part.
     """
+    # Most are just as they were, and need no pairing.
+    names = {
+        campaign: campaign
+        for campaign, members in found.items()
+        if members and members == known.get(campaign)
+    }
+    free = known.keys() - names.keys()
     known_in = defaultdict(list)
-    for name, members in known.items():
-        for member in members:
+    for name in free:
+        for member in known[name]:
             known_in[member].append(name)
     pairs = []
-    for campaign, members in found.items():
+    for campaign in found.keys() - names.keys():
+        members = found[campaign]
         for name, shared in Counter(name for member in members for name in known_in[member]).items():
             if shared >= SAME_CAMPAIGN * min(len(members), len(known[name])):
                 pairs.append((-shared / (len(members) + len(known[name]) - shared), campaign, name))
-    names: dict[str, str] = {}
-    free = set(known)
     for _, campaign, name in sorted(pairs):
         if campaign not in names and name in free:
             names[campaign] = name
