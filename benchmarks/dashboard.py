@@ -85,8 +85,8 @@ def _reopening(folder: Path) -> Row:
         return overview.totals(result), len(overview.reviews_by_day(result))
 
     spamviz.score(spamviz.load(generated(20_000)))
-    start = time.perf_counter()
     dump = spamviz.load(generated())
+    start = time.perf_counter()
     result = spamviz.score(dump)
     first, scoring = figures(result), time.perf_counter() - start
     Workspace(folder).site("Benchmark", create=True).add_dump(dump).keep_result("defaults", result)
@@ -96,5 +96,5 @@ def _reopening(folder: Path) -> Row:
     stored.open()
     assert figures(stored.result("defaults")) == first
     return faster(
-        "Opening a stored dump and its result", time.perf_counter() - start, "first time", scoring, 5
+        "Opening a stored dump and its result", time.perf_counter() - start, "scoring it", scoring, 5
     )
