@@ -28,7 +28,7 @@ def set_up(extra: str = "") -> None:
     print("Installing into .venv. The first time takes a few minutes.", file=sys.stderr)
     if not any(BIN.glob("pip*")) and subprocess.call([sys.executable, "-m", "venv", VENV]):
         sys.exit("Python could not make .venv. On Debian and Ubuntu, install the package python3-venv.")
-    install = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable"]
+    install = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable"]
     if subprocess.call([*install, f".[{extra}]" if extra else "."], cwd=ROOT, stdout=sys.stderr):
         sys.exit("The installation failed; pip says why above. Run this again to retry.")
     stamp.write_text(wanted)

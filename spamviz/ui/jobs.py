@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 import streamlit as st
+from streamlit.runtime.fragment import fragment
 
 from spamviz import progress
 from spamviz.ui import text
@@ -119,7 +120,7 @@ def show_progress(where: Any, doing: str, share: float | None) -> None:
     where.progress(min(max(share or 0.0, 0.0), 1.0), text.plain(doing))
 
 
-@st.fragment(run_every=POLL)
+@fragment(run_every=POLL)
 def _watch(job: Job[Any], stale: bool) -> None:
     if job.finished.is_set():
         st.rerun()

@@ -73,7 +73,7 @@ class View:
     @cached_property
     def labels(self) -> Labels | None:
         """What was given as labels. These reach the score."""
-        return self.stored and SHARED.recall(("labels", self.stored.id), self.stored.labels)
+        return SHARED.recall(("labels", self.stored.id), self.stored.labels) if self.stored else None
 
     @cached_property
     def truth(self) -> Labels | None:
