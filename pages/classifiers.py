@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from spamviz.evaluation.compare import SPLIT, compare
+from spamviz.evaluation.compare import SPLIT
 from spamviz.ui import session
 from spamviz.ui.classifiers import figures, studies
 from spamviz.ui.classifiers.applying import show_applied
@@ -22,10 +22,7 @@ bench = choose(view)
 if not bench.methods:
     st.info("Choose a method above.", icon=":material/info:")
     st.stop()
-methods = bench.methods
-comparison = bench.latest(
-    "comparison", lambda study: compare(study, methods, lenient=True), *(method.name for method in methods)
-)
+comparison = bench.comparison()
 if comparison is None:
     st.stop()
 

@@ -26,13 +26,15 @@ CHANCE = {"type": "line", "line": {"color": palette.ORDINARY, "dash": "dot", "wi
 def curves(lines: Mapping[str, Mapping[str, np.ndarray]], points: pd.DataFrame) -> go.Figure:
     """ROC on the left and precision against recall on the right.
 
-    `lines` has each method's `Ranking.curve`. `points` has its `method`, `precision`, `recall`,
+    `lines` has each method's `Ranking.curve`. `points` has its `method`, `recall`,
     `accuracy` and `base_rate` as it flags now.
     """
     traces = []
     for now in points.to_dict("records"):
         line, base_rate = lines[now["method"]], now["base_rate"]
         false_alarms = 1 - (now["accuracy"] - now["recall"] * base_rate) / (1 - base_rate)
+        caught, accused = now["recall"] * base_rate, false_alarms * (1 - base_rate)
+        precision = caught / (caught + accused) if caught + accused > 1e-9 else None
         shared = {"type": "scatter", "name": METHODS[now["method"]].title, "legendgroup": now["method"]}
         stroke = {"mode": "lines", "line": _stroke(now["method"])}
         dot = {
@@ -45,7 +47,7 @@ def curves(lines: Mapping[str, Mapping[str, np.ndarray]], points: pd.DataFrame) 
             shared | stroke | {"x": np.r_[0, line["false_alarms"]], "y": np.r_[0, line["recall"]]},
             shared | dot | {"x": [false_alarms], "y": [now["recall"]]},
             shared | stroke | right | {"x": line["recall"], "y": line["precision"]},
-            shared | dot | right | {"x": [now["recall"]], "y": [now["precision"]]},
+            shared | dot | right | {"x": [now["recall"]], "y": [precision]},
         ]
     base_rate, axis = float(points["base_rate"].mean()), SHARE | {"hoverformat": ".1%"}
     layout = {

@@ -102,7 +102,7 @@ class Scorecard:
         )
 
     def at(self, threshold: float) -> dict[str, np.ndarray]:
-        """Each of METRICS, for each split."""
+        """Each of METRICS, for each split. Precision passes over splits with no flag, unless none has one."""
         flags = self.own_flags
         if flags is None:
             flags = np.array([ranking.flagged_at(threshold) for ranking in self.rankings], float)
@@ -110,7 +110,7 @@ class Scorecard:
         fake, genuine = np.array([(len(each.fake), len(each.genuine)) for each in self.rankings], float).T
         flagged, everybody = caught + accused, fake + genuine
         return {
-            "precision": _ratio(caught, flagged),
+            "precision": _ratio(caught, flagged)[flagged > 0] if flagged.any() else np.zeros(len(fake)),
             "recall": caught / fake,
             "f1": 2 * caught / (flagged + fake),
             "mcc": _ratio(

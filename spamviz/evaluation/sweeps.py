@@ -1,17 +1,16 @@
 """A comparison repeated as one parameter moves: Xu's Table 2, and Figures 8 and 9."""
 
 from collections.abc import Sequence
-from contextvars import copy_context
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from spamviz import progress
 from spamviz.errors import InputError
 from spamviz.evaluation.compare import compare
 from spamviz.evaluation.metrics import Scorecard, paired_p_value, summarise
+from spamviz.evaluation.trial import reported_as
 from spamviz.methods.method import Method
 from spamviz.parameters import Parameter
 from spamviz.study import Study
@@ -47,16 +46,10 @@ def sweep(study: Study, methods: Sequence[Method], parameter: Parameter[Any], va
     cards, notes = {}, []
     for done, value in enumerate(values):
         try:
-            with progress.listening(_as_part(f"{parameter.name}={value}", done / len(values))):
+            with reported_as(f"{{}} at {parameter.name}={value}", done / len(values)):
                 cards[value] = compare(study.with_settings(**{parameter.name: value}), methods).accounts.cards
         except InputError as error:
             notes.append(f"No figures for {parameter.name}={value}. {error}")
     if not cards:
         raise InputError(notes[0])
     return Sweep(parameter.name, cards, tuple(notes))
-
-
-def _as_part(name: str, done: float) -> progress.Listener:
-    """Pass reports on with the whole sweep's share, so that its bar only moves forward."""
-    outer = copy_context()
-    return lambda doing, _: outer.copy().run(progress.report, f"{doing} at {name}", done)

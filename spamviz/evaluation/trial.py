@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable
+from contextlib import AbstractContextManager
+from contextvars import copy_context
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -52,6 +54,12 @@ class _RoundMemory(CallMemory):
         return super().recall(key, compute) if learned else self._shared.recall(key, compute)
 
 
+def reported_as(doing: str, done: float) -> AbstractContextManager[None]:
+    """Restate a part's reports, so that the bar only moves forward. "{}" is the part's text."""
+    outer = copy_context()
+    return progress.listening(lambda inner, _: outer.copy().run(progress.report, doing.format(inner), done))
+
+
 def trial_of(study: Study, method: Method, splits: Splits) -> Trial:
     key = (study.key(method.predict), "trial", study.labels and study.labels.version, splits.version)
     return study.memory.recall(key, lambda: _run(study, method, splits))
@@ -69,14 +77,15 @@ def _run(study: Study, method: Method, splits: Splits) -> Trial:
 
 
 def _round(study: Study, method: Method, splits: Splits, number: int) -> Trial:
-    progress.report(f"Testing {method.title}", number / len(splits))
     dump, tested = study.dump, splits.tested[number]
     assert study.labels is not None
     blind = replace(study, labels=training_labels(dump, study.labels, splits.hidden[number]), decisions=None)
-    if method.predict_some:
-        said = method.predict_some(blind, tested)
-    else:
-        said = replace(blind, memory=_RoundMemory(study.memory, blind.labels)).get(method.predict)
+    with reported_as(f"Testing {method.title}", number / len(splits)):
+        progress.report("Starting a split")
+        if method.predict_some:
+            said = method.predict_some(blind, tested)
+        else:
+            said = replace(blind, memory=_RoundMemory(study.memory, blind.labels)).get(method.predict)
     rows = np.flatnonzero(study.labels.reviews != UNKNOWN)
     rows = rows[written_by(dump, tested)[rows]]
     authors = dump.reviewer[rows]

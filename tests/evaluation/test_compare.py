@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import spamviz
+from spamviz import progress
 from spamviz.cli import main
 from spamviz.dumps.labels import UNKNOWN
 from spamviz.errors import InputError
@@ -152,3 +153,16 @@ def test_suspects_are_the_unlabelled_accounts_with_their_voters():
     assert found.listed["score"].is_monotonic_decreasing
     shares = found.votes.groupby("code")["label"].mean()
     assert list(shares[found.listed["code"]]) == list(found.listed["score"])
+
+
+def test_a_listener_hears_each_split_and_can_cancel_between_them():
+    study, heard = study_of(REVIEWS, LABELS), []
+
+    def listen(doing, done):
+        heard.append((doing, done))
+        if done:
+            raise TimeoutError
+
+    with progress.listening(listen), pytest.raises(TimeoutError):
+        compare(study, [METHODS["knn"], METHODS["svm"]], lenient=True)
+    assert {doing for doing, _ in heard} == {"Testing KNN"} and ("Testing KNN", 0.1) in heard

@@ -46,3 +46,8 @@ def test_errors_and_paired_tests_agree_with_scipy():
     assert standard_error(first) == pytest.approx(sem(first))
     assert paired_p_value(first, second) == pytest.approx(ttest_rel(first, second).pvalue)
     assert paired_p_value(first, first) == 1
+
+
+def test_a_split_with_no_flag_does_not_lower_precision():
+    card = Scorecard.of(np.array([0, 0, 1, 1]), np.array([True, False] * 2), np.r_[1.0, 0, 0, 0], None)
+    assert card.at(0.5)["precision"].mean() == 1 and card.at(0.5)["recall"].mean() == 0.5

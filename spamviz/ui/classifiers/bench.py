@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from spamviz.collusion.graph import WINDOW
-from spamviz.evaluation.compare import SPLIT, parameters_of
+from spamviz.errors import InputError
+from spamviz.evaluation.compare import SPLIT, Comparison, compare, parameters_of
 from spamviz.indicators.table import INDICATORS_PARAMETER
 from spamviz.methods.catalogue import METHODS
 from spamviz.methods.knn import K
@@ -21,6 +22,7 @@ from spamviz.ui.view import View
 T = TypeVar("T")
 
 FIRST_SHOWN = ("auto", "knn-plus", "collective", "svm", "knn")
+QUICK = ("knn-plus", "knn", "logistic", "naive-bayes")
 LEADING: tuple[Parameter[Any], ...] = (THRESHOLD, INDICATORS_PARAMETER, SPLIT, K, WINDOW)
 
 
@@ -43,6 +45,24 @@ class Bench:
             *key,
         )
         return jobs.latest(name, key, lambda: SHARED.recall(key, lambda: work(study)), "Getting ready").value
+
+    def comparison(self) -> Comparison | None:
+        """Until the first one is ready, the quick methods stand in for it."""
+
+        def of(name: str, methods: tuple[Method, ...]) -> Comparison | None:
+            names = (method.name for method in methods)
+            return self.latest(name, lambda study: compare(study, methods, lenient=True), *names)
+
+        whole = of("comparison", self.methods)
+        quick = tuple(method for method in self.methods if method.name in QUICK)
+        with st.container():  # always there, so that what follows keeps its place
+            if whole or len(quick) in (0, len(self.methods)):
+                return whole
+            st.caption("The quickest methods come first; the others follow.")
+            try:
+                return of("first look", quick)
+            except InputError:  # the whole comparison will say why
+                return None
 
 
 def choose(view: View) -> Bench:

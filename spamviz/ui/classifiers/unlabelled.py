@@ -3,7 +3,7 @@
 import streamlit as st
 
 from spamviz.methods.auto import FALSE_DISCOVERY
-from spamviz.ui import links, widgets
+from spamviz.ui import links, text, widgets
 from spamviz.ui.classifiers.applying import SCORE
 from spamviz.ui.view import View
 
@@ -36,7 +36,7 @@ def show_unlabelled(view: View) -> None:
             column_config={"reviewer": "Account", "score": SCORE, "reasons": "Reasons"},
         )
     for check, reason in view.result.run.unchecked.items():
-        st.caption(f"Not checked for {check}: {reason}.")
+        st.caption(text.plain(f"The {check} check could not run: {reason}."))
 
     st.subheader("How to get labels")
     st.markdown(
