@@ -28,9 +28,11 @@ st.caption(
 wide, narrow = st.columns([2, 1])
 files = wide.file_uploader("Reviews and side files", accept_multiple_files=True, key="files")
 labels_file = narrow.file_uploader(
-    "Labels (optional)", key="labels",
-    help='Known cases, to teach the detector: a column "label" (1 is fake, 0 is genuine) and "reviewer" or "review_id".',
-)  # fmt: skip
+    "Labels (optional)",
+    key="labels",
+    help='Known cases, to teach the detector: a column "label" (1 is fake, 0 is genuine), '
+    'and "reviewer" or "review_id".',
+)
 
 try:
     upload = upload_of(files)
@@ -45,10 +47,13 @@ if upload is None:
 
 row = st.container(horizontal=True, vertical_alignment="bottom")
 name = row.selectbox(
-    "Add it to", ["", *(site for site in session.site_names() if site != DEMO)], key="joins", width=260,
+    "Add it to",
+    ["", *(site for site in session.site_names() if site != DEMO)],
+    key="joins",
+    width=260,
     format_func=lambda site: site or "A new site",
     help="Decisions belong to a site. Add a later export to the same site, and they carry over.",
-)  # fmt: skip
+)
 new = not name
 if new:
     name = row.text_input("The new site's name", unused_site_name(upload), LONGEST_NAME, width=260)

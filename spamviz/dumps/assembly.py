@@ -93,7 +93,8 @@ def assemble(contents: Contents, choices: Choices) -> Dump:
     account.content.append(content_of(rows))
     tables = _with_sides(indexed(rows, listings), others, choices, account)
 
-    dump = Dump(*tables, *account.traits(filled_in(*tables), bool(tables.reviewers.num_rows)))
+    traits = account.traits(filled_in(*tables), bool(tables.reviewers.num_rows))
+    dump = Dump(tables.reviews, tables.reviewers, tables.products, *traits)
     notes = [*account.notes, *remarks_on_dump(dump), *remarks_on_unread(contents)]
     return replace(
         dump,
@@ -232,7 +233,8 @@ def plan_side(
     raw, named = batch.raw, named_columns(batch.raw, choices.columns)
     if not (key := find_key(raw, known, account.layouts[0].columns, named)):
         account.notes.append(
-            f"{raw.name} was not used: it holds no reviews, and none of its columns has the ids of these products or reviewers."
+            f"{raw.name} was not used: it holds no reviews, "
+            "and none of its columns has the ids of these products or reviewers."
         )
         return None
     found = recognise_side(raw.table, key.column, SIDE_ROLES[key.role], named)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from spamviz.dumps.vocabulary import VALUES
 
-Column = pa.ChunkedArray
+Column: TypeAlias = pa.ChunkedArray
 TEXT = pa.large_string()
 
 # A spreadsheet runs a cell that starts like a formula. An apostrophe in front makes it text, and

@@ -62,7 +62,8 @@ class Choices:
         """These choices, with earlier ones where these are silent."""
         taken = set(self.columns.values()) - {""}
         kept = {role: name for role, name in earlier.columns.items() if name not in taken}
-        return Choices(**earlier.keywords() | self.keywords() | {"columns": {**kept, **self.columns}})
+        answers = {choice: getattr(self, choice) or getattr(earlier, choice) for choice in ANSWERS}
+        return Choices({**kept, **self.columns}, **answers)
 
     def options(self) -> list[str]:
         """The same choices on the command line."""

@@ -47,7 +47,7 @@ def authors(rows: pa.Table) -> np.ndarray:
 
 
 def with_review_ids(rows: pa.Table) -> pa.Table:
-    """A review keeps its own id, or gets one from its content. Where ids repeat, the later get "~2" and so on."""
+    """A review keeps its own id, or gets one from its content. Repeats of an id get "~2" and so on."""
     ids, hashes = bare_ids(rows)
     return with_ids(rows, ids, *turns(rows, hashes))
 

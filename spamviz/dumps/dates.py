@@ -30,7 +30,8 @@ _SPELLINGS = (
     r"^(?P<month>\d\d?) (?P<day>\d\d?), (?P<year>\d{4})$",  # Amazon's research dumps
     rf"(?P<year>\d{{4}})[-/ ]{_MONTH}[-/ ](?P<day>\d\d?)\b",
     rf"(?:^|[^\pL]){_MONTH}[-. ]+(?P<day>\d\d?)(?:st|nd|rd|th)?[-, ]+(?P<year>\d{{4}})",
-    rf"\b(?P<day>\d\d?)(?:st|nd|rd|th|er|º)?[-./ ]*(?:de |of )?{_MONTH}[-.,/ ]*(?:de )?(?P<year>\d{{4}}|\d\d\b)",
+    rf"\b(?P<day>\d\d?)(?:st|nd|rd|th|er|º)?[-./ ]*(?:de |of )?"
+    rf"{_MONTH}[-.,/ ]*(?:de )?(?P<year>\d{{4}}|\d\d\b)",
 )
 # Enough for the day an account or a shop began. As reviews' dates they would put strangers on one day.
 _COARSE = (

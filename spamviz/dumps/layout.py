@@ -52,7 +52,7 @@ def named_columns(raw: RawTable, columns: Mapping[str, str]) -> dict[str, str]:
 def layout_of(raw: RawTable, found: Recognition, choices: Choices) -> Layout:
     """Settle how a table's values read. Raises a Question where they read in two ways."""
     table, columns = raw.table, found.columns
-    orders = {}
+    orders: dict[str, str] = {}
     for role in DATE_ROLES:
         if role in columns and (
             order := order_of(

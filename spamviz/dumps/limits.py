@@ -4,7 +4,6 @@ from spamviz.errors import InputError
 
 MB, GB = 2**20, 2**30
 
-UPLOAD_BYTES = 2 * GB
 UNPACKED_BYTES = 32 * GB
 # Reviews pack to a tenth of their size at best. Below the allowance, any ratio is fine.
 PACKING_RATIO, PACKING_ALLOWANCE = 100, 256 * MB

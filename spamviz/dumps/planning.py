@@ -66,6 +66,9 @@ class Batch:
         named = self.named_roles
         if "label" in self.found.columns and not named & {"rating", "date", "text"}:
             return False
+        keys = [self.found.samples[self.found.columns[role]] for role in named & {"reviewer", "product"}]
+        if len(keys) == 1 and "text" not in named and keys[0].variety > 0.95:
+            return False  # one row for each product or account: a catalogue, whatever else it has
         return (
             {"reviewer", "product"} <= named
             or ({"rating", "date"} <= named and len(named) > 2)
@@ -135,7 +138,7 @@ def check_usable(batch: Batch) -> None:
         )
     if len(missing) == 2 and len(keys) > 1:
         raise Question(
-            f"{raw.name}: the reviewer and the product have no known name. They may be among {_listed(keys)}.",
+            f"{raw.name}: the reviewer and the product have no known name. Look among {_listed(keys)}.",
             "Name them with --column reviewer=NAME --column product=NAME (no NAME if there is none).",
         )
 

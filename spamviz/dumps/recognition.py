@@ -213,7 +213,7 @@ def _fits(role: str, sample: Sample, found: Recognition) -> bool:
         orders = ("day-first", "month-first")
         return any(sample.reads(as_dates(sample.column, order, role != "date")) for order in orders)
     if role == "text":
-        return sample.column.type == TEXT and sample.share(r"^[\d.,]+$") < 0.9
+        return sample.name == "text" or (sample.column.type == TEXT and sample.share(r"^[\d.,]+$") < 0.9)
     if role == "review_id":
         return not sample.share(ROUNDED_ID) and _is_own_id(sample, found)
     if role == "label":
@@ -294,10 +294,13 @@ def _by_hint(found: Recognition, role: str) -> None:
     """An unknown name that mentions the role's subject and ends like a key, such as "dim_customer_sk_id"."""
     key = vocabulary.pattern("(?:{id}|{name})$")
     candidates = [
-        sample for sample in found.free()
-        if says(sample.name, role, "hints") and key.search(vocabulary.squashed(sample.name))
-        and vocabulary.may_be_guessed(sample.name) and not vocabulary.is_known(sample.name)
-    ]  # fmt: skip
+        sample
+        for sample in found.free()
+        if says(sample.name, role, "hints")
+        and key.search(vocabulary.squashed(sample.name))
+        and vocabulary.may_be_guessed(sample.name)
+        and not vocabulary.is_known(sample.name)
+    ]
     if (
         found.is_open(role)
         and len(candidates := [one for one in candidates if one.values and _fits(role, one, found)]) == 1
@@ -309,9 +312,12 @@ def _by_hint(found: Recognition, role: str) -> None:
 def _by_values(found: Recognition, header: bool) -> None:
     def unknown() -> list[Sample]:
         return [
-            sample for sample in found.free()
-            if sample.values and vocabulary.may_be_guessed(sample.name) and not vocabulary.is_known(sample.name)
-        ]  # fmt: skip
+            sample
+            for sample in found.free()
+            if sample.values
+            and vocabulary.may_be_guessed(sample.name)
+            and not vocabulary.is_known(sample.name)
+        ]
 
     tests = {
         "date": lambda sample: _looks_like_dates(sample, header) and _fits("date", sample, found),
@@ -348,15 +354,23 @@ def _looks_like_ratings(sample: Sample, header: bool) -> bool:
     if not stars or not all(1 <= value <= 5 and 2 * value % 1 == 0 for value in stars):
         return False
     # Ratings lean high, and counts lean low.
-    return not header or says(sample.name, "rating", "hints") or (len(set(stars)) >= 3 and np.mean(stars) > 3)
+    return (
+        not header
+        or says(sample.name, "rating", "hints")
+        or (len(set(stars)) >= 3 and sum(stars) > 3 * len(stars))
+    )
 
 
 def possible_keys(found: Recognition) -> list[str]:
     """Columns that nothing explains and that look like ids: one may be the reviewer or the product."""
     return [
-        sample.name for sample in found.free()
-        if len(sample.distinct) > 1 and vocabulary.may_be_guessed(sample.name) and not vocabulary.is_known(sample.name)
-        and not vocabulary.is_a("row_numbers", sample.name) and not sample.is_prose
+        sample.name
+        for sample in found.free()
+        if len(sample.distinct) > 1
+        and vocabulary.may_be_guessed(sample.name)
+        and not vocabulary.is_known(sample.name)
+        and not vocabulary.is_a("row_numbers", sample.name)
+        and not sample.is_prose
         and sample.share(r"(?i)^(?:\d\d?|-?\d+[.,]\d+|true|false|yes|no|\d{4}-\d\d-\d\d.*)$") < 0.9
         and not pc.all(is_placeholder(as_text(sample.column))).as_py()
-    ]  # fmt: skip
+    ]

@@ -61,7 +61,7 @@ def remarks_on_rows(batch: Batch, layout: Layout, unread: Mapping[str, Counter[s
 
 
 def remarks_on_dump(dump: Dump) -> list[str]:
-    notes = [NAMES_ONLY] if dump.names_only else []
+    notes = [NAMES_ONLY] if dump.names_only and dump.reviewer_count else []
     if "reviewer" not in dump.roles:
         notes.append("Nothing says who wrote a review, so accounts and their links can't be checked.")
     listing = dump.products["listing"].to_numpy()
@@ -69,7 +69,8 @@ def remarks_on_dump(dump: Dump) -> list[str]:
     if len(variants):
         listings = len(np.unique(variants))
         notes.append(
-            f"{len(variants) + listings:,} products are variants of {listings:,} listing{'s' * (listings > 1)}: they show the same reviews."
+            f"{len(variants) + listings:,} products are variants of "
+            f"{listings:,} listing{'s' * (listings > 1)}: they show the same reviews."
         )
     if echoes := pc.sum(dump.reviews["echo"]).as_py():
         notes.append(

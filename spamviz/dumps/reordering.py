@@ -29,7 +29,9 @@ def taken(column: Column, rows: np.ndarray, places: np.ndarray | None = None) ->
         start = end
     valid = None
     if column.null_count or rows.min(initial=0) < 0:
-        valid = pa.py_buffer(np.packbits(np.append(mask(column.is_valid()), False)[rows], bitorder="little"))
+        valid = pa.py_buffer(
+            np.packbits(np.append(mask(column.is_valid()), False)[rows], axis=None, bitorder="little")
+        )
     return pa.Array.from_buffers(TEXT, len(rows), [valid, pa.py_buffer(offsets), content])
 
 

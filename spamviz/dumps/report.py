@@ -68,4 +68,5 @@ class Report:
     def from_json(text: str) -> Report:
         record = json.loads(text)
         known = {one.name: record[one.name] for one in fields(Report) if one.name in record}
-        return Report(**known | {"tables": [TableReport(**table) for table in record["tables"]]})
+        known["tables"] = [TableReport(**table) for table in record["tables"]]
+        return Report(**known)

@@ -68,11 +68,9 @@ def find_key(
     for name, sample in samples.items():
         says = [role for role in known if name == named.get(role) or vocabulary.rank(name, role) is not None]
         says = says or [role for role in known if name == main.get(role) and not _is_bare_id(name)]
-        if sample.values and (
-            says or _is_bare_id(name) or not raw.header or name == raw.table.column_names[0]
-        ):
-            if sample.variety > 0.6 or (says and len(sample.distinct) == 1 == len(raw.table)):
-                candidates += [(name, role, bool(says)) for role in says or known]
+        may_be_key = says or _is_bare_id(name) or not raw.header or name == raw.table.column_names[0]
+        if may_be_key and sample.variety > 0.6:
+            candidates += [(name, role, bool(says)) for role in says or known]
     about = {
         role
         for role in ("product", "reviewer")

@@ -67,7 +67,7 @@ def upload_of(files: Sequence[Any]) -> Upload | None:
 
 
 def unused_site_name(upload: Upload) -> str:
-    """Named after the largest file. Two sites' "reviews.csv" must not fall into one site, and share decisions."""
+    """Named after the largest file, but new: two shops' "reviews.csv" must not share decisions."""
     largest = max(upload.contents.tables, key=lambda raw: raw.table.num_rows, default=None)
     stem = (largest.name if largest else "").partition(".")[0].strip()[: LONGEST_NAME - 5] or "Site"
     names = (stem if number == 1 else f"{stem} {number}" for number in count(1))

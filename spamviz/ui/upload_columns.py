@@ -20,8 +20,11 @@ from spamviz.ui.upload import Upload
 
 NO_COLUMN = ""
 TITLES = {role: role.replace("_", " ").capitalize() for role in ROLES} | {
-    "url": "Link", "joined": "Account's first day", "opened": "Product's first day", "device": "Device or address",
-}  # fmt: skip
+    "url": "Link",
+    "joined": "Account's first day",
+    "opened": "Product's first day",
+    "device": "Device or address",
+}
 QUESTIONS = {
     "dates": "Dates",
     "scale": "Ratings",
@@ -60,9 +63,13 @@ def show_tables(upload: Upload, dump: Dump | None, choices: Choices) -> Mapping[
         rows = _rows(raws[report.files[0]], report)
         widths = {"Column": 170, "Read as": 240, "First values": "large"}
         st.dataframe(
-            rows, hide_index=True, key=f"columns-{place}", row_height=30, height=min(len(rows), 12) * 30 + 38,
+            rows,
+            hide_index=True,
+            key=f"columns-{place}",
+            row_height=30,
+            height=min(len(rows), 12) * 30 + 38,
             column_config={name: st.column_config.TextColumn(width=width) for name, width in widths.items()},  # type: ignore[arg-type]
-        )  # fmt: skip
+        )
     if len(reports) > 8:
         st.caption(f"{text.count(len(reports) - 8, 'more layout')} not shown.")
     return {role: name for report in reversed(reports) for role, name in report.columns.items()}
@@ -113,18 +120,25 @@ def _choose_column(upload: Upload, role: str, current: str, names: list[str], wh
     key = f"role-{role}"
     st.session_state[key] = current
     where.selectbox(
-        TITLES[role], [NO_COLUMN, *names], key=key, format_func=lambda name: name or "(none)",
+        TITLES[role],
+        [NO_COLUMN, *names],
+        key=key,
+        format_func=lambda name: name or "(none)",
         on_change=lambda: upload.correct(columns={role: st.session_state[key]}),
-    )  # fmt: skip
+    )
 
 
 def _choose_answer(upload: Upload, choice: str, current: str | None, where: Any) -> None:
     key = f"choice-{choice}"
     st.session_state[key] = current
     where.selectbox(
-        QUESTIONS[choice], list(ANSWERS[choice]), key=key, format_func=ANSWERS[choice].get,
-        placeholder="From the values", on_change=lambda: upload.correct(**{choice: st.session_state[key]}),
-    )  # fmt: skip
+        QUESTIONS[choice],
+        list(ANSWERS[choice]),
+        key=key,
+        format_func=ANSWERS[choice].get,
+        placeholder="From the values",
+        on_change=lambda: upload.correct(**{choice: st.session_state[key]}),
+    )
 
 
 def _undo(upload: Upload) -> None:

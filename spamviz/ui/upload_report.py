@@ -24,7 +24,8 @@ def show_report(dump: Dump) -> None:
 
     aside = sum(report.set_aside.values())
     lines = [
-        f"Of {text.count(report.rows, 'row')}, {report.kept:,} kept, {report.merged:,} merged as copies and {aside:,} set aside."
+        f"Of {text.count(report.rows, 'row')}, {report.kept:,} kept, "
+        f"{report.merged:,} merged as copies and {aside:,} set aside."
     ]
     if summary["anonymous"] and dump.reviewer_count:
         lines.append(

@@ -79,7 +79,7 @@ def test_corrections_are_asked_for_and_the_site_remembers_them(server, tab):
     tab.get_by_text("Set aside: too few or too many cells (1)").click()
     tab.get_by_role("button", name="Download these rows").click()
     with tab.expect_download() as download:
-        tab.get_by_role("button", name="download CSV").last.click()
+        tab.get_by_test_id("stDownloadButton").get_by_text("CSV").click()
     assert '"c,"' in Path(download.value.path()).read_text()
     tab.keyboard.press("Escape")
 

@@ -52,18 +52,26 @@ def test_accents_far_into_a_plain_file_are_read(write, encoding):
 
 @pytest.mark.parametrize(
     ("document", "products"),
-    [({"status": "ok", "data": {"reviews": RECORDS}}, ["r"]),
-     ([RECORDS[:1], RECORDS[1:]], ["r"]),
-     ({"feed": {"link": [{"rel": "self"}], "entry": RECORDS}}, ["r"]),
-     ([{"placeId": "x", "rating": 4.1, "reviews": RECORDS[:2]}, {"placeId": "y", "reviews": RECORDS[2:]}], ["x", "y"]),
-     ({"id": "request", "data": [[{"name": "Cafe", "reviews_data": RECORDS}]]}, ["Cafe"]),
-     ({"total": 3, "good": RECORDS[:1], "bad": RECORDS[1:]}, ["r"]),
-     ({"B01": RECORDS[:1], "B02": RECORDS[1:]}, ["B01", "B02"]),
-     ({f"r{i}": record for i, record in enumerate(RECORDS)}, ["r"]),
-     ({key: {str(i): record[key] for i, record in enumerate(RECORDS)} for key in RECORDS[0]}, ["r"]),
-     ({"columns": list(RECORDS[0]), "data": [list(record.values()) for record in RECORDS]}, ["r"]),
-     ([record | {"comments": [{"author": "shop", "text": "thanks"}]} for record in RECORDS], ["r"])],
-)  # fmt: skip
+    [
+        ({"status": "ok", "data": {"reviews": RECORDS}}, ["r"]),
+        ([RECORDS[:1], RECORDS[1:]], ["r"]),
+        ({"feed": {"link": [{"rel": "self"}], "entry": RECORDS}}, ["r"]),
+        (
+            [
+                {"placeId": "x", "rating": 4.1, "reviews": RECORDS[:2]},
+                {"placeId": "y", "reviews": RECORDS[2:]},
+            ],
+            ["x", "y"],
+        ),
+        ({"id": "request", "data": [[{"name": "Cafe", "reviews_data": RECORDS}]]}, ["Cafe"]),
+        ({"total": 3, "good": RECORDS[:1], "bad": RECORDS[1:]}, ["r"]),
+        ({"B01": RECORDS[:1], "B02": RECORDS[1:]}, ["B01", "B02"]),
+        ({f"r{i}": record for i, record in enumerate(RECORDS)}, ["r"]),
+        ({key: {str(i): record[key] for i, record in enumerate(RECORDS)} for key in RECORDS[0]}, ["r"]),
+        ({"columns": list(RECORDS[0]), "data": [list(record.values()) for record in RECORDS]}, ["r"]),
+        ([record | {"comments": [{"author": "shop", "text": "thanks"}]} for record in RECORDS], ["r"]),
+    ],
+)
 @pytest.mark.parametrize("indent", [None, 2])
 def test_reviews_are_found_inside_json(write, document, products, indent):
     dump = spamviz.load(write("r.json", json.dumps(document, indent=indent)))
@@ -108,14 +116,27 @@ def test_a_link_in_an_archive_is_not_followed(write, tmp_path):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(b"", "empty"), (b"\xef\xbb\xbf\n", "empty"), (b"[]", "no reviews"), (b"\x89PNG\r\n\x1a\n" + bytes(99), "a picture"),
-     (b"%PDF-1.7\n" + bytes(range(256)), "not a table"), (b"<!DOCTYPE html><p>Sign in", "web page"),
-     (b"colour,weight\nred,12.5\nblue,80.25\n", "no usable columns"), (b"Dear all,\nsee you soon.\n", "no usable columns"),
-     (gzip.compress(CSV.encode())[:-40], "cut short"), (zipped({"r.csv": CSV})[:-40], "damaged"), (b"PAR1 no", "Parquet"),
-     (b"SQLite format 3\0" + bytes(200), "SQLite"), (b'[{"user": "a",\n "x": }]', "line 2"), (b"\xd0\xcf\x11\xe0" * 200, "workbook"),
-     (zipped({"xl/workbook.xml": "<"}), "workbook"), (b'{"error": "rate limited"}', "no usable columns")],
+    [
+        (b"", "empty"),
+        (b"\xef\xbb\xbf\n", "empty"),
+        (b"[]", "no reviews"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(99), "a picture"),
+        (b"%PDF-1.7\n" + bytes(range(256)), "not a table"),
+        (b"<!DOCTYPE html><p>Sign in", "web page"),
+        (b"colour,weight\nred,12.5\nblue,80.25\n", "no usable columns"),
+        (b"Dear all,\nsee you soon.\n", "no usable columns"),
+        (gzip.compress(CSV.encode())[:-40], "cut short"),
+        (zipped({"r.csv": CSV})[:-40], "damaged"),
+        (b"PAR1 no", "Parquet"),
+        (b"SQLite format 3\0" + bytes(200), "SQLite"),
+        (b'[{"user": "a",\n "x": }]', "line 2"),
+        (b"\xd0\xcf\x11\xe0" * 200, "workbook"),
+        (zipped({"xl/workbook.xml": "<"}), "workbook"),
+        (b"PK\3\4" + zipped({"xl/workbook.xml": CSV}).replace(b"PK\3\4", b"PK\0\0"), "workbook"),
+        (b'{"error": "rate limited"}', "no usable columns"),
+    ],
     ids=lambda value: value if isinstance(value, str) else "",
-)  # fmt: skip
+)
 def test_a_bad_file_gets_a_message_that_names_it_and_the_cause(write, content, message):
     with pytest.raises(spamviz.InputError, match=rf"export\.csv.*{message}"):
         spamviz.load(write("export.csv", content))

@@ -15,9 +15,15 @@ def by_account(dump, labels):
 
 @pytest.mark.parametrize(
     ("name", "fake", "genuine"),
-    [("label", "1", "0"), ("label", "Y", "N"), ("Label", "Fake", "genuine"), ("label", "1.0", "0.0"),
-     ("is_spam", "1", "-1"), ("is_genuine", "false", "true")],
-)  # fmt: skip
+    [
+        ("label", "1", "0"),
+        ("label", "Y", "N"),
+        ("Label", "Fake", "genuine"),
+        ("label", "1.0", "0.0"),
+        ("is_spam", "1", "-1"),
+        ("is_genuine", "false", "true"),
+    ],
+)
 def test_labels_are_read_in_their_usual_spellings_and_may_cover_a_part(write, name, fake, genuine):
     dump = spamviz.load(REVIEWS)
     labels = read_labels(
@@ -39,10 +45,15 @@ def test_minus_one_and_one_are_asked_about():
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [("reviewer,label\nnobody,1\n", "matches the dump"), ("reviewer,label\n7,maybe\n", "'maybe'"),
-     ("reviewer,note\n7,x\n", "no label column"), ("thing,label\n7,1\n", "no column of reviewers"), ("reviewer,label\n", "no rows"),
-     ("reviewer,label\n7,1\n007\n", "can't be read")],
-)  # fmt: skip
+    [
+        ("reviewer,label\nnobody,1\n", "matches the dump"),
+        ("reviewer,label\n7,maybe\n", "'maybe'"),
+        ("reviewer,note\n7,x\n", "no label column"),
+        ("thing,label\n7,1\n", "no column of reviewers"),
+        ("reviewer,label\n", "no rows"),
+        ("reviewer,label\n7,1\n007\n", "can't be read"),
+    ],
+)
 def test_a_bad_labels_file_gets_its_cause(write, content, message):
     with pytest.raises(spamviz.InputError, match=message):
         read_labels(spamviz.load(REVIEWS), write("l.csv", content))

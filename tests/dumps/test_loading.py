@@ -43,10 +43,15 @@ def test_inspect_reads_each_layout_of_one_table(name, capsys):
 
 @pytest.mark.parametrize(
     ("name", "reviews", "as_evidence", "roles"),
-    [("amazon-cn", 51_124, 51_124, {"rating", "label"}), ("yelp-hotels", 5_854, 5_854, {"date", "latitude", "label"}),
-     ("ott-hotels", 1_600, 1_600, {"text", "label"}), ("gowalla-nyc", 138_951, 138_951, {"date", "longitude"}),
-     ("airbnb-albany", 27_355, 27_355, {"review_id", "latitude"}), ("amazon-fashion", 3_108, 447, {"text", "date"})],
-)  # fmt: skip
+    [
+        ("amazon-cn", 51_124, 51_124, {"rating", "label"}),
+        ("yelp-hotels", 5_854, 5_854, {"date", "latitude", "label"}),
+        ("ott-hotels", 1_600, 1_600, {"text", "label"}),
+        ("gowalla-nyc", 138_951, 138_951, {"date", "longitude"}),
+        ("airbnb-albany", 27_355, 27_355, {"review_id", "latitude"}),
+        ("amazon-fashion", 3_108, 447, {"text", "date"}),
+    ],
+)
 def test_public_dumps_open_with_no_options(real_data, name, reviews, as_evidence, roles):
     dump = spamviz.load(*(real_data / name).iterdir())
     assert (len(dump), len(dump.evidence)) == (reviews, as_evidence)
@@ -88,14 +93,16 @@ def dated(month, authors="abc"):
 
 @pytest.mark.parametrize(
     ("files", "products"),
-    [({"jan.csv": dated(1), "feb.csv": dated(2)}, 1),
-     ({"old.csv": dated(1), "new.csv": dated(1) + dated(2)[21:]}, 1),
-     ({"app_page1.csv": dated(1), "app_page2.csv": dated(1, "xyz")}, 1),
-     ({"kettle.csv": dated(1), "toaster.csv": dated(1, "xyz")}, 2),
-     ({"201901.csv": dated(1), "202002.csv": dated(1, "xyz")}, 2),
-     ({"a/reviews.csv": dated(1), "b/reviews.csv": dated(1, "xyz")}, 2),
-     ({"a_jan.csv": dated(1), "a_feb.csv": dated(2), "b_jan.csv": dated(1, "xyz")}, 2)],
-)  # fmt: skip
+    [
+        ({"jan.csv": dated(1), "feb.csv": dated(2)}, 1),
+        ({"old.csv": dated(1), "new.csv": dated(1) + dated(2)[21:]}, 1),
+        ({"app_page1.csv": dated(1), "app_page2.csv": dated(1, "xyz")}, 1),
+        ({"kettle.csv": dated(1), "toaster.csv": dated(1, "xyz")}, 2),
+        ({"201901.csv": dated(1), "202002.csv": dated(1, "xyz")}, 2),
+        ({"a/reviews.csv": dated(1), "b/reviews.csv": dated(1, "xyz")}, 2),
+        ({"a_jan.csv": dated(1), "a_feb.csv": dated(2), "b_jan.csv": dated(1, "xyz")}, 2),
+    ],
+)
 def test_files_are_products_unless_they_follow_each_other(write, tmp_path, files, products):
     paths = [write(name, content) for name, content in files.items()]
     assert spamviz.load(*paths).product_count == spamviz.load(tmp_path).product_count == products
@@ -105,7 +112,8 @@ def test_files_are_products_unless_they_follow_each_other(write, tmp_path, files
 
 def test_side_files_join_by_their_key_in_any_order():
     reviews = pd.DataFrame({"user_id": [1, 2, 3, 3], "item_id": [1, 1, 2, 3], "rating": [5, 4, 3, 2]})
-    products = pd.DataFrame({"id": [3, 2, 1, 9], "name": list("cbaz"), "brand": "Acme", "stars": 4.2})
+    products = pd.DataFrame({"item_id": [3, 2, 1, 9], "name": list("cbaz"), "brand": "Acme", "stars": 4.2})
+    products["date"] = "2019-01-01"
     people = pd.DataFrame(
         {"user_id": [1, 2, 3], "name": list("xyz"), "yelping_since": "2012-03", "fans": [7, 8, 9]}
     )

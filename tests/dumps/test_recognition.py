@@ -1,5 +1,8 @@
 """The column names are those of real exports. The values are made up."""
 
+import tomllib
+from pathlib import Path
+
 import pandas as pd
 import pytest
 
@@ -34,77 +37,7 @@ VALUES = {
     "model": lambda i: ("a26x", "OP5913L1", "redfin")[i % 3],
     "word": lambda i: ("en", "de", "fr")[i % 3],
 }
-# name=values:role, where a column with no role stated must get none of the roles that are checked.
-EXPORTS = {
-    "amazon-tsv": "marketplace=word, customer_id=person:reviewer, review_id=own:review_id, product_id=thing:product,"
-    "product_parent=thing, product_title=title, star_rating=stars:rating, helpful_votes=count, total_votes=count,"
-    "vine=yes, verified_purchase=yes, review_headline=heading, review_body=words:text, review_date=day:date",
-    "amazon-fine-food": "Id=own:review_id, ProductId=thing:product, UserId=person:reviewer, ProfileName=name,"
-    "HelpfulnessNumerator=count, Score=stars:rating, Time=seconds:date, Summary=heading, Text=words:text",
-    "amazon-books": "Id=thing:product, Title=title, Price=average, User_id=person:reviewer, profileName=name,"
-    "review/score=stars:rating, review/time=seconds:date, review/summary=heading, review/text=words:text",
-    "datafiniti": "id=thing:product, name=title, dateAdded=day, dateUpdated=day, reviews.date=day:date,"
-    "reviews.doRecommend=yes, reviews.numHelpful=count, reviews.rating=stars:rating, reviews.text=words:text,"
-    "reviews.title=heading, reviews.username=name:reviewer",
-    "play-console": "Package Name=thing:product, App Version Code=count, Reviewer Language=word, Device=model,"
-    "Review Submit Date and Time=day, Review Submit Millis Since Epoch=seconds:date,"
-    "Review Last Update Date and Time=day, Star Rating=stars:rating, Review Title=heading, Review Text=words:text,"
-    "Developer Reply Date and Time=day, Developer Reply Text=words, Review Link=link",
-    "app-store-feed": "author.name.label=name:reviewer, updated.label=day:date, im:rating.label=stars:rating,"
-    "im:version.label=count, id.label=own:review_id, title.label=heading, content.label=words:text,"
-    "im:voteCount.label=count",
-    "app-store-connect": "type=word, id=own:review_id, attributes.rating=stars:rating, attributes.title=heading,"
-    "attributes.body=words:text, attributes.reviewerNickname=name:reviewer, attributes.createdDate=day:date",
-    "app-store-scraper": "date=day:date, review=words:text, rating=stars:rating, isEdited=yes, title=heading,"
-    "userName=name:reviewer, developerResponse=words",
-    "maps-places-first": "query=title, name=title, google_id=thing, place_id=thing:product, reviews=count,"
-    "rating=average, review_id=own:review_id, author_link=profile, author_title=name, author_id=person:reviewer,"
-    "review_text=words:text, owner_answer=words, owner_answer_timestamp=seconds, review_rating=stars:rating,"
-    "review_timestamp=seconds:date, review_likes=count",
-    "maps-reviews-first": "title=title, totalScore=average, placeId=thing:product, name=name, publishAt=ago,"
-    "publishedAtDate=day:date, reviewerId=person:reviewer, reviewerNumberOfReviews=count, stars=stars:rating,"
-    "text=words:text, textTranslated=words, responseFromOwnerDate=day, scrapedAt=day, reviewId=own:review_id",
-    "maps-short": "title=title, url=page:product, stars=stars:rating, name=name:reviewer, reviewUrl=link, text=words:text",
-    "maps-relative": "business_name=title:product, author_name=name:reviewer, date=ago, rating=stars:rating",
-    "trustpilot-business": "Review Id=own:review_id, Review Created (UTC)=day:date,"
-    "Review Consumer User Id=person:reviewer, Review Username=name, Review User Email=email, Review Title=heading,"
-    "Review Content=words:text, Review Stars=stars:rating, Company Response=words, Domain URL=page:product",
-    "trustpilot-pages": "id=own:review_id, filtered=never, text=words:text, rating=stars:rating, likes=count,"
-    "dates.experiencedDate=day, dates.publishedDate=day:date, consumer.id=person:reviewer,"
-    "consumer.displayName=name, consumer.numberOfReviews=count, reply.message=words",
-    "tripadvisor": "id=own:review_id, locationId=thing:product, publishedDate=day:date, travelDate=day,"
-    "rating=stars:rating, text=words:text, user/userId=person:reviewer, user/name=name, placeInfo/name=title,"
-    "placeInfo/rating=average, subratings/0/value=stars, ownerResponse/text=words",
-    "tripadvisor-research": "ratings.service=stars, ratings.overall=stars:rating, text=words:text, author.username=name,"
-    "author.id=person:reviewer, date_stayed=day, offering_id=thing:product, date=day:date, id=own:review_id",
-    "booking": "Hotel_Address=title, Review_Date=day:date, Average_Score=average, Hotel_Name=title:product,"
-    "Reviewer_Nationality=word, Positive_Review=words:text, Total_Number_of_Reviews=count, Reviewer_Score=tens:rating",
-    "judgeme": "title=heading, body=words:text, rating=stars:rating, review_date=day:date, reviewer_name=name,"
-    "reviewer_email=email:reviewer, product_id=thing:product, product_handle=title, reply=words, reply_date=day,"
-    "ip_address=ip:device, location=word",
-    "yotpo": "product_id=thing:product, product_title=title, date=day:date, review_content=words:text,"
-    "review_score=stars:rating, review_title=heading, display_name=name, email=email:reviewer, comment_content=words",
-    "loox": "product_handle=thing:product, rating=stars:rating, author=name, email=email:reviewer, body=words:text,"
-    "created_at=day:date, photo_url=link, verified_purchase=yes",
-    "okendo": "name=name:reviewer, body=words:text, handle=thing:product, rating=stars:rating, dateCreated=day:date",
-    "woocommerce": "comment_ID=own:review_id, comment_post_ID=thing:product, comment_author=name,"
-    "comment_author_email=email:reviewer, comment_author_IP=ip:device, comment_date=day:date,"
-    "comment_content=words:text, comment_parent=count, user_id=guests, rating=stars:rating",
-    "steam": "app_id=thing:product, recommendationid=own:review_id, author.steamid=person:reviewer, review=words:text,"
-    "timestamp_created=seconds:date, timestamp_updated=seconds, voted_up=yes:rating, votes_up=count",
-    "foursquare": "userId=person:reviewer, venueId=thing:product, venueCategoryId=thing, latitude=lat, longitude=lat,"
-    "timezoneOffset=count, utcTimestamp=day:date",
-    "snap": "user=person:reviewer, check-in time=day:date, latitude=lat, longitude=lat, location id=thing:product",
-    "movielens": "userId=person:reviewer, movieId=thing:product, rating=stars:rating, timestamp=seconds:date",
-    "dianping": "userId=person:reviewer, restId=thing:product, rating=stars:rating, rating_env=stars,"
-    "timestamp=seconds:date, comment=words:text",
-    "jd": "会员=name:reviewer, 级别=word, 评价星级=stars:rating, 评价内容=words:text, 时间=day:date, 点赞数=count,"
-    "追评时间=day, 商品名称=title:product",
-    "german": "Kundennummer=person:reviewer, Artikelnummer=thing:product, Sterne=stars:rating, Datum=day:date,"
-    "Kommentar=words:text, Antwortdatum=day",
-    "unlisted": "dim_shopper_key=person:reviewer, catalogue_item_ref=thing:product, how_good=stars:rating,"
-    "logged=day:date, remarks=words:text, nights=count, replied=day",
-}
+EXPORTS = tomllib.loads(Path(__file__).with_name("layouts.toml").read_text("utf-8"))
 CHECKED = {"reviewer", "product", "rating", "date", "text", "review_id", "device", "label"}
 
 
@@ -163,9 +96,13 @@ def test_ids_that_a_spreadsheet_rounded_are_refused_or_set_aside(write):
 
 @pytest.mark.parametrize(
     ("columns", "message"),
-    [({"author": "reviewer"}, "no role 'author'"), ({"rating": "marks"}, 'no column "marks"'),
-     ({"rating": "text"}, "no rating"), ({"reviewer": "product", "product": "product"}, "both")],
-)  # fmt: skip
+    [
+        ({"author": "reviewer"}, "no role 'author'"),
+        ({"rating": "marks"}, 'no column "marks"'),
+        ({"rating": "text"}, "no rating"),
+        ({"reviewer": "product", "product": "product"}, "both"),
+    ],
+)
 def test_a_wrong_choice_of_column_is_named(columns, message):
     with pytest.raises(spamviz.InputError, match=message):
         spamviz.load(export("reviewer=person, product=thing, text=words")[0], columns=columns)

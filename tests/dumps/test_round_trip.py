@@ -25,18 +25,34 @@ NAMES = {
     "date": ["date", "created_at", "Review Date", "timestamp", "评论时间"],
     "text": ["text", "body", "reviewText", "Comment", "评论内容"],
 }
-RATINGS = [str, "{}.0".format, "{},0".format, "{}.0 out of 5 stars".format, lambda stars: f"{2 * stars}/10",
-           lambda stars: 2 * stars, lambda stars: 20 * stars, lambda stars: "★" * stars, int]  # fmt: skip
+RATINGS = [
+    str,
+    "{}.0".format,
+    "{},0".format,
+    "{}.0 out of 5 stars".format,
+    lambda stars: f"{2 * stars}/10",
+    lambda stars: 2 * stars,
+    lambda stars: 20 * stars,
+    lambda stars: "★" * stars,
+    int,
+]
 DATES = [
     datetime.isoformat,
     lambda time: time.astimezone(timezone(timedelta(hours=-7, minutes=-30))).isoformat(),
     lambda time: int(time.timestamp()),
     lambda time: int(time.timestamp()) * 1000,
-    *(lambda time, form=form: time.strftime(form) for form in (
-        "%d/%m/%Y %H:%M:%S", "%m/%d/%Y %I:%M:%S %p", "%d.%m.%Y %H:%M:%S", "Reviewed on %B %d, %Y at %H:%M:%S",
-        "%Y年%m月%d日 %H:%M:%S", "%a %b %d %H:%M:%S +0000 %Y",
-    )),
-]  # fmt: skip
+    *(
+        lambda time, form=form: time.strftime(form)
+        for form in (
+            "%d/%m/%Y %H:%M:%S",
+            "%m/%d/%Y %I:%M:%S %p",
+            "%d.%m.%Y %H:%M:%S",
+            "Reviewed on %B %d, %Y at %H:%M:%S",
+            "%Y年%m月%d日 %H:%M:%S",
+            "%a %b %d %H:%M:%S +0000 %Y",
+        )
+    ),
+]
 ids = st.sampled_from(
     ["007", "7", "1e3", "NA", "-x", "a b", 'q"', "1034567890123456781", "1034567890123456782", "é;"]
 )
@@ -53,9 +69,11 @@ def as_csv(header, rows, draw):
     text = io.StringIO()
     separator = draw(st.sampled_from(",;\t|"))
     writer = csv.writer(
-        text, delimiter=separator, lineterminator=draw(st.sampled_from(["\n", "\r\n"])),
+        text,
+        delimiter=separator,
+        lineterminator=draw(st.sampled_from(["\n", "\r\n"])),
         quoting=draw(st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])),
-    )  # fmt: skip
+    )
     writer.writerows([*draw(st.sampled_from([[], [["Export of reviews"], []]])), header, *rows])
     return text.getvalue().encode(draw(st.sampled_from(["utf-8", "utf-8-sig", "utf-16"])))
 
@@ -119,10 +137,13 @@ def test_a_dump_written_in_a_random_layout_reads_back_the_same(drawn, data):
         dump = spamviz.load(path)
 
     read = zip(
-        dump.reviewer_ids.take(dump.reviewer).to_pylist(), dump.product_ids.take(dump.product).to_pylist(),
-        dump.rating, [time.replace(tzinfo=UTC) for time in dump.reviews["date"].to_pylist()],
-        dump.reviews["text"].to_pylist(), strict=True,
-    )  # fmt: skip
+        dump.reviewer_ids.take(dump.reviewer).to_pylist(),
+        dump.product_ids.take(dump.product).to_pylist(),
+        dump.rating,
+        [time.replace(tzinfo=UTC) for time in dump.reviews["date"].to_pylist()],
+        dump.reviews["text"].to_pylist(),
+        strict=True,
+    )
     assert sorted(read) == sorted(set(rows))
     clean = spamviz.load(pd.DataFrame(rows, columns=list(NAMES)))
     assert dump.reviews.equals(clean.reviews)

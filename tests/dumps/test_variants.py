@@ -15,10 +15,19 @@ START = pd.Timestamp("2024-01-01")
 def shown(products, people=12, prefix="u", days=20, stars=(5, 4, 2, 5, 3)):
     """Each person's one review, under each of the products."""
     return pd.DataFrame(
-        [(f"{prefix}{i}", product, stars[i % len(stars)], START + pd.Timedelta(days=days * i), f"{prefix} says {i}")
-         for i in range(people) for product in products],
+        [
+            (
+                f"{prefix}{i}",
+                product,
+                stars[i % len(stars)],
+                START + pd.Timedelta(days=days * i),
+                f"{prefix} says {i}",
+            )
+            for i in range(people)
+            for product in products
+        ],
         columns=COLUMNS,
-    )  # fmt: skip
+    )
 
 
 @pytest.mark.parametrize("dropped", [[], ["text"], ["date"]])

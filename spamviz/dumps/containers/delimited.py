@@ -41,7 +41,7 @@ class Dialect:
     width: int = 0
 
     def split(self, lines: Iterable[str], strict: bool = True) -> Any:
-        quoting = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
+        quoting: Any = csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE
         return csv.reader(
             lines, delimiter=self.separator, quoting=quoting, escapechar=self.escape,
             skipinitialspace=self.padded, strict=strict,
@@ -209,8 +209,8 @@ def _read_line_by_line(
                     rows.append(cells[: dialect.width])
                 elif text.strip(dialect.separator + " \t\r\n"):
                     aside[MISSHAPEN if cells else CUT_OFF].append(text.rstrip("\r\n"))
-            for column, cells in zip(chunks, zip(*rows, strict=True), strict=False):
-                column.extend(text_column(cells).chunks)
+            for column, values in zip(chunks, zip(*rows, strict=True), strict=False):
+                column.extend(text_column(values).chunks)
     columns = [pa.chunked_array(column, TEXT) for column in chunks]
     return columns, [rejected_rows(name, reason, rows) for reason, rows in aside.items()]
 

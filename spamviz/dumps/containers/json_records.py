@@ -4,7 +4,7 @@ import ast
 import json
 import re
 from collections.abc import Iterator
-from itertools import chain, islice, product
+from itertools import chain, islice, product, repeat
 from pathlib import Path
 from typing import IO, Any
 
@@ -216,7 +216,7 @@ def _columns(records: list[Record], prefix: str, name: str, depth: int) -> Itera
     keys = dict.fromkeys(chain.from_iterable(records))
     limits.check_shape(name, columns=len(keys))
     for key in keys:
-        values = [record.get(key) for record in records]
+        values = list(map(dict.get, records, repeat(key)))
         title = f"{prefix}{key}".encode(errors="replace").decode()
         if dict in set(map(type, values)):
             inner = [value if type(value) is dict else {} for value in values]

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any
@@ -28,7 +29,9 @@ class RawTable:
 
 def rejected_rows(file: str, reason: str, rows: Sequence[str] | Column = ()) -> pa.Table:
     columns = [pa.repeat(pa.scalar(text, TEXT), len(rows)) for text in (file, reason)]
-    return pa.table([*columns, rows if isinstance(rows, Column) else pa.array(rows, TEXT)], schema=REJECTED)
+    return pa.table(
+        [*columns, rows if isinstance(rows, pa.ChunkedArray) else pa.array(rows, TEXT)], schema=REJECTED
+    )
 
 
 def as_lines(table: pa.Table) -> Column:
@@ -87,13 +90,11 @@ def _rounded(number: float) -> str:
 
 
 def text_column(values: Sequence[Any]) -> Column:
-    try:
-        texts = pa.array(values, TEXT) if bytes not in set(map(type, values)) else None
-    except (pa.ArrowException, UnicodeError):
-        texts = None
-    return as_text(
-        pa.chunked_array([pa.array(list(map(cell_text, values)), TEXT) if texts is None else texts])
-    )
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds in ({str}, {bool}, {int}):
+        with suppress(OverflowError, UnicodeError):
+            return as_text(pa.chunked_array([pa.array(values, TEXT if str in kinds else None)]))
+    return pa.chunked_array([pa.array(list(map(cell_text, values)), TEXT)])
 
 
 def _flattened(name: str, column: Column) -> Iterator[tuple[str, Column]]:

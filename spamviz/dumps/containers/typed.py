@@ -34,7 +34,7 @@ def _from_series(series: Any) -> Column:
         column = pa.array(series, from_pandas=True)
     except (pa.ArrowException, OverflowError, UnicodeError):  # mixed types, or numbers past 64 bits
         return text_column(series.astype(object).where(series.notna(), None).tolist())
-    return column if isinstance(column, Column) else pa.chunked_array([column])
+    return column if isinstance(column, pa.ChunkedArray) else pa.chunked_array([column])
 
 
 def read_parquet(path: Path, name: str) -> RawTable:

@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -20,9 +21,9 @@ _FILLED_CELL = re.compile(rb"""\sr=["']([A-Z]{1,3})(\d+)["'][^<>/]*>""")
 def read_workbook(path: Path, name: str) -> Iterator[RawTable]:
     import python_calamine as calamine
 
-    if zipfile.is_zipfile(path):
-        _check_extent(path, name)
     try:
+        if zipfile.is_zipfile(path):
+            _check_extent(path, name)
         with path.open("rb") as file, calamine.CalamineWorkbook.from_filelike(file) as book:
             titles = [
                 sheet.name
@@ -36,7 +37,7 @@ def read_workbook(path: Path, name: str) -> Iterator[RawTable]:
             ]
     except calamine.PasswordError:
         raise InputError(f"{name} is locked with a password. Save a copy without one.") from None
-    except calamine.CalamineError as error:
+    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         raise InputError(
             f"{name} can't be read as a workbook ({error}). Save it again as XLSX or CSV."
         ) from None
@@ -44,8 +45,9 @@ def read_workbook(path: Path, name: str) -> Iterator[RawTable]:
         raise InputError(f"{name} is empty: it has no reviews. Export it again.")
     for sheet in sheets:
         top = [
-            [cell_text(cell) for cell in row] for row in islice(sheet.iter_rows(), TOP_ROWS + sheet.start[0])
-        ]  # type: ignore[index]
+            [cell_text(cell) for cell in row]
+            for row in islice(sheet.iter_rows(), TOP_ROWS + (sheet.start or (0, 0))[0])
+        ]
         above = next((place for place, row in enumerate(top) if any(row)), 0)
         start, named = find_header(top[above:])
         start += above
