@@ -79,9 +79,15 @@ def lopsided_rows(dump: Dump) -> Iterator[Row]:
     ).query("reviewer >= 0")
     fans = rng.choice(dump.reviewer_count, 200_000, replace=False)
     rounds = rng.choice(dump.product_count, 30_000, replace=False)
+    popularity = np.bincount(dump.evidence.product) / len(dump.evidence)
+    favourites = rng.choice(len(popularity), 30_000, replace=False, p=popularity)
     extras = {
         "one product of 200,000 reviews": {"reviewer": fans, "product": dump.product_count},
         "one account of 30,000 reviews": {"reviewer": dump.reviewer_count, "product": rounds},
+        "one account of 30,000, on popular products": {
+            "reviewer": dump.reviewer_count,
+            "product": favourites,
+        },
     }
     without = spamviz.load(plain)
     for name, extra in extras.items():

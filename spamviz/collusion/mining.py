@@ -179,9 +179,17 @@ def _list_later_items(
         start, end = items_of.starts[row], items_of.starts[row + 1] - wanted + 1
         if place == len(rows) - 1 and end - start > 2 * found:
             # An item needs two rows, so the longest row is asked only about those that another has.
-            last = items_of.ranks[end - 1]
+            last, paired = items_of.ranks[end - 1], -1
+            # Of the items that it shares with one row alone, the earliest owns the branch of all the rest.
+            for at in range(met - 2, -1, -2):
+                holder, other = meetings[at], meetings[at + 1]
+                if counts[other] == 1:
+                    if holder != paired and _holds(items_of, row, other):
+                        paired = holder
+                    else:
+                        counts[other] = 0
             for other in touched[:found]:
-                if other <= last and _holds(items_of, row, other):
+                if counts[other] and other <= last and _holds(items_of, row, other):
                     counts[other] += 1
                     meetings[met], meetings[met + 1] = row, other
                     met += 2

@@ -76,6 +76,7 @@ def test_groups_are_pyfims_maximal_item_sets(min_products, bitmap_bits, monkeypa
     monkeypatch.setattr(mining, "_BITMAP_BITS", bitmap_bits)
     rng = np.random.default_rng(min_products)
     pairs = np.unique((rng.random((4000, 2)) ** 2 * (300, 400)).astype(int), axis=0)
+    pairs = np.concatenate([pairs, [(300, product) for product in range(0, 400, 2)]])  # a very busy account
     baskets = [[f"u{reviewer}" for reviewer in pairs[pairs[:, 1] == product, 0]] for product in range(400)]
     expected = {
         frozenset(members) for members, _ in fim.fpgrowth(baskets, target="m", supp=-min_products, zmin=2)
