@@ -17,7 +17,7 @@ from spamviz.workspace.decisions import Decision, DecisionStore
 from spamviz.workspace.sites import Workspace
 
 DECISIONS, IN_A_STEP = 100_000, 5
-READING = 1.5  # seconds on each case
+READING = 1.5  # seconds on each case before the next key or click
 
 
 def rows() -> Iterator[Row]:
@@ -36,12 +36,18 @@ def rows() -> Iterator[Row]:
                 tab.settle()
                 tab.visit(f"{server.url}/queue?kinds={kind.capitalize()}s")
                 tab.get_by_role("button", name="Start with the next case").click()
-                times[kind] = repaint_time(tab, partial(_decide, tab), jobs=False)
+                times[f"Key press to the next {kind}"] = repaint_time(tab, partial(_decide, tab), jobs=False)
                 assert f"Saved: fake on {kind}" in tab.locator(".sv-status").inner_text()
+            tab.settle()
+            partner = tab.locator(".sv-partners a")
+            times["Click to a case not read ahead"] = repaint_time(tab, partial(_follow, partner), 5)
+            tab.visit(f"{server.url}/queue")
+            orders = [tab.get_by_text(order, exact=True) for order in ("Newest", "Teaches most", "Score")]
+            times["Reordering the queue"] = repaint_time(tab, lambda turn: orders[turn].first.click(), 3)
             tab.context.close()
         trivial = trivial_repaint_time(browser)
-    for kind, seconds in times.items():
-        step = f"Key press to the next {kind} after {READING} s; 1.2M reviews, {DECISIONS:,} decisions"
+    for action, seconds in times.items():
+        step = f"{action}; 1.2M reviews, {DECISIONS:,} decisions"
         yield within(step, seconds, "a trivial page's rerun", trivial, 3)
 
 
@@ -57,6 +63,11 @@ def fill(path: Path, folder: Path) -> None:
         store.record(step, "earlier", action="bulk")
     with store.database.reading() as source, closing(sqlite3.connect(path)) as target:
         source.backup(target)
+
+
+def _follow(partners: Any, turn: int) -> None:
+    time.sleep(READING)
+    partners.nth(turn % partners.count()).click()
 
 
 def _decide(tab: Any, _turn: int) -> None:

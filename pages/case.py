@@ -68,7 +68,7 @@ verdict_bar.show(
     then=lambda done: work.advance(view, name, passing=done == "skip"),
     back_to=work.go_back,
     aside="" if work.waiting is None else f"{work.waiting:,} in the queue",
-    alert=" ".join(filter(None, alerts)),
+    alert=" ".join(alert for alert in alerts if alert),
 )
 verdicts = verdicts_on(store, [("reviewer", partner.id) for partner in case.partners])
 showing = panel.showing(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 # Stored with each snapshot. A field may be added with a default; any other change needs a new number.
@@ -109,7 +109,7 @@ class Case:
     @classmethod
     def from_snapshot(cls, stored: dict[str, Any]) -> Case:
         own = {name: value for name, value in stored.items() if name in cls.__dataclass_fields__}
-        nested = {
+        nested: dict[str, Any] = {
             "findings": [Finding(**finding) for finding in own["findings"]],
             "reviews": [_review(review) for review in own["reviews"]],
             "partners": [Partner(**partner) for partner in own["partners"]],
@@ -125,4 +125,4 @@ def _plain(value: Any) -> Any:
 
 
 def _review(stored: dict[str, Any]) -> Review:
-    return Review(**stored | {"beside": stored["beside"] and _review(stored["beside"])})
+    return replace(Review(**stored), beside=stored["beside"] and _review(stored["beside"]))

@@ -75,8 +75,7 @@ def cases_of(result: Result, kind: str, ids: Sequence[str]) -> list[Case]:
             parts.get(row[subject], {}),
             run,
         )
-        for id in ids
-        if (row := rows.get(id))
+        for id, row in ((id, rows[id]) for id in ids if id in rows)
     ]
 
 
@@ -102,7 +101,7 @@ def reviews_of(
         f"SELECT product, coalesce(product_name, product) FROM products WHERE {these}", values
     )
     names = dict(named.itertuples(index=False))
-    return [(row, _review(row, names.get(row["product"], row["product"]))) for row in rows]
+    return [(row, _review(row, names[row["product"]])) for row in rows]
 
 
 def unsigned_reviews(result: Result, campaigns: Sequence[str]) -> list[str]:

@@ -65,9 +65,9 @@ def _products(result: Result, case: Case) -> tuple[list[Product], list[Place]]:
     ids = case.reviewed[:MOST_PLACES]
     wanted, values = among("product", ids)
     found = {row["product"]: row for row in rows_of(result, f"SELECT * FROM products WHERE {wanted}", values)}
-    rows = [found[id] | {"name": found[id]["product_name"] or id} for id in ids if id in found]
-    columns = ("product", "name", "reviews", "flagged_reviews", "rating", "adjusted_rating")
-    products = [Product(*(row[name] for name in columns), row.get("city")) for row in rows[:MOST_PRODUCTS]]
+    rows: list[Row] = [found[id] | {"name": found[id]["product_name"] or id} for id in ids if id in found]
+    columns = ("name", "reviews", "flagged_reviews", "rating", "adjusted_rating", "city")
+    products = [Product(row["product"], **_picked(row, columns)) for row in rows[:MOST_PRODUCTS]]
     flagged = {review.product for review in case.reviews if review.flagged}
     places = [
         Place(
@@ -80,6 +80,10 @@ def _products(result: Result, case: Case) -> tuple[list[Product], list[Place]]:
         if _is_place(row.get("latitude"), row.get("longitude"))
     ]
     return products, places
+
+
+def _picked(row: Row, columns: tuple[str, ...]) -> Row:
+    return {name: row[name] for name in columns if name in row}
 
 
 def _is_place(latitude: float | None, longitude: float | None) -> bool:

@@ -1,5 +1,7 @@
 """The record of decisions on screen: what stands, every step, undo and import."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -14,7 +16,7 @@ from spamviz.workspace.exchange import import_decisions, read_decisions
 STEPS = 500
 
 
-def case_column(rows: pd.DataFrame, key: str, titles: str = "id") -> tuple[list[str], object]:
+def case_column(rows: pd.DataFrame, key: str, titles: str = "id") -> tuple[list[str], Any]:
     """The labels and the configuration of a column that opens cases of mixed kinds."""
     names, account = list(zip(rows["kind"], rows["id"], strict=True)), text.namer()
     labels = [
@@ -23,7 +25,7 @@ def case_column(rows: pd.DataFrame, key: str, titles: str = "id") -> tuple[list[
     ]
     return labels, st.column_config.ButtonColumn(
         "Case",
-        width=170,
+        width=250 if (rows["kind"] == "product").any() else 170,
         help="Click one to open it.",
         alignment="left",
         type="tertiary",

@@ -24,7 +24,7 @@ SNOOZE = timedelta(days=1)
 class _State:
     blind: bool = False
     said: str = ""
-    refused: tuple[str, str] = ("", "")  # the subject, and why
+    refused: tuple[str, str] = ("", "")  # on what and to whom, and why
     turn: int = 0
     done: int = 0
 
@@ -38,7 +38,7 @@ def show(
     opened: OpenCase | None,
     seen: int,
     *,
-    then: Callable[[str], None] | None = None,
+    then: Callable[[str], object] | None = None,
     back_to: Callable[[str, str], None] | None = None,
     aside: str = "",
     alert: str = "",
@@ -70,7 +70,7 @@ def show(
                     then(action["do"])
                 state.done += 1
         except InputError as error:
-            state.refused = (subject, str(error))
+            state.refused = (f"{subject} {moderator}", str(error))
 
     html = (
         templates()
@@ -83,7 +83,7 @@ def show(
             blind=state.blind,
             said=state.said,
             aside=aside,
-            alerts=filter(None, [state.refused[0] == subject and state.refused[1], alert]),
+            alerts=filter(None, [state.refused[0] == f"{subject} {moderator}" and state.refused[1], alert]),
         )
     )
     panel.show(Markup(html), "verdict_bar", subject, act, seen=seen, turn=state.turn)

@@ -259,7 +259,7 @@ def _brought_up_to_date(connection: sqlite3.Connection, table: pa.Table, known: 
         "GROUP BY kind, id",
         [known],
     ).fetchall()
-    fresh = pa.table(list(zip(*rows, strict=True)) or [[]] * len(CURRENT), schema=CURRENT).sort_by("entry")
+    fresh = pa.table(list(zip(*rows, strict=True)) or [()] * len(CURRENT), schema=CURRENT).sort_by("entry")
     if not known:
         return fresh
     keys = [key for (key,) in connection.execute(f"SELECT kind || ':' || id {touched}", [known])]
