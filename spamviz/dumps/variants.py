@@ -16,7 +16,7 @@ from spamviz.dumps.dump import MS_PER_DAY
 from spamviz.dumps.hashing import mixed, repeated, starts_of_runs
 
 OF_THE_SMALLER, OF_THE_LARGER = 0.8, 0.2  # the share of each product's reviews that both must show
-ENOUGH_SHARED = 3
+ENOUGH_WORDED, ENOUGH_BARE = 3, 8  # shared reviews; a rating and a day say less than a text
 CAMPAIGN_DAYS, SEASON_DAYS = 30, 180
 HABIT = 0.5  # where this share of look-alike pairs are surely variants, the site shows variants
 
@@ -33,7 +33,8 @@ def shared_reviews(rows: pa.Table, sizes: pa.Table) -> pa.Table:
     twins = _repeats(rows)
     worded = _worded(rows)[twins]
     dated = mask(rows["date"].is_valid())[twins] & mask(rows["rating"].is_valid())[twins]
-    twins = twins[worded | dated]  # a bare rating or a visit is the same on any product
+    named = rows["reviewer_key"].to_numpy()[twins] != 0
+    twins = twins[worded | (dated & named)]  # a bare rating or a visit is the same on any product
     opinion, product = rows["opinion_key"].to_numpy()[twins], rows["product_key"].to_numpy()[twins]
     order = np.lexsort((product, _sizes_of(product, sizes), opinion))
     order = order[starts_of_runs(opinion[order]) | starts_of_runs(product[order])]
@@ -66,17 +67,16 @@ def listings_of(shared: pa.Table, sizes: pa.Table) -> pa.Table:
     pairs = look_alikes(shared, sizes)
     smaller, larger, count, worded, first, last, low, high = (column.to_numpy() for column in pairs.columns)
     large = _sizes_of(larger, sizes)
-    span, mixed_stars = last - first, (high >= 4) & (low <= 3)
-    ordinary = (
-        (mixed_stars & ~(span < 2)) | (span > SEASON_DAYS) | (np.isnan(span) & np.isnan(low) & (count >= 10))
-    )
-    sure = ordinary & (count >= ENOUGH_SHARED) & ((worded > 0) | (count >= OF_THE_SMALLER * large))
-    variants = sure
-    judged = count >= ENOUGH_SHARED
+    span, many = last - first, count >= ENOUGH_BARE  # the span is NaN without dates
+    mixed_stars = (high >= 4) & (low <= 3) & (many | ~(span <= CAMPAIGN_DAYS))
+    ordinary = mixed_stars | (span > SEASON_DAYS) | (np.isnan(span) & np.isnan(low) & many)
+    equal = count >= OF_THE_SMALLER * large
+    judged = (worded >= ENOUGH_WORDED) | (many & equal)
+    variants = sure = judged & ordinary
     if sure.any() and sure.sum() >= HABIT * judged.sum():
         # On such a site, small or well-liked listings get the benefit of the doubt, but no sudden crowd does.
-        few = (count < ENOUGH_SHARED) & ((worded > 0) | (count > 1))
-        variants = sure | ((count >= OF_THE_SMALLER * large) & (few | (span > CAMPAIGN_DAYS)))
+        few = (count < ENOUGH_WORDED) & ((worded > 0) | (count > 1))
+        variants = sure | (equal & (few | (span > CAMPAIGN_DAYS)))
     keys, ends = np.unique(np.append(smaller[variants], larger[variants]), return_inverse=True)
     if not len(keys):
         return pa.table({"product_key": keys, "listing_key": keys})

@@ -57,6 +57,11 @@ def test_bare_ratings_and_visits_make_no_variants(dropped):
     assert dump.evidence is dump
 
 
+def test_a_few_alike_ratings_are_too_little_to_make_variants():
+    dump = spamviz.load(shown("ABC", people=4).drop(columns="text"))
+    assert dump.evidence is dump
+
+
 def test_partitions_by_reviewer_find_the_same_listings():
     table = pa.Table.from_pandas(pd.concat([shown("SML"), shown("XY", prefix="x")]))
     rows = clean(table, Layout({role: role for role in COLUMNS})).rows
