@@ -1,6 +1,7 @@
 """What should I decide next?"""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -18,7 +19,7 @@ SHOWN = {
     "Any state": STATES,
 }
 EXPORTED = ["kind", "id", "state", "holder", "flagged", "score", "harm", "campaign", "first", "last", "why"]
-LASTING = {"bind": "query-params", "persist_state": "session"}
+LASTING: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
 
 view = session.current()
 store, work = view.store, shift.current(view)
@@ -59,7 +60,7 @@ unflagged = second.toggle(
 )
 second.space("stretch")
 order = second.segmented_control(
-    "Order", list(ORDERS), default="harm", required=True, format_func=ORDERS.get,
+    "Order", list(ORDERS), default="harm", required=True, format_func=ORDERS.__getitem__,
     label_visibility="collapsed", key="order", **LASTING,
 )  # fmt: skip
 

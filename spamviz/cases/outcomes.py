@@ -5,6 +5,7 @@ from math import sqrt
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from spamviz.cases.gathering import among
@@ -73,16 +74,15 @@ def removed_by_star(result: Result, store: DecisionStore) -> pd.DataFrame:
         authors | fakes | cleared,
     )
     stars = stars.dropna().set_index("stars").reindex(range(1, 6), fill_value=0)
-    present = {
-        "reviewer": set(
-            result.query(f"SELECT reviewer FROM reviewers WHERE {by_author}", authors)["reviewer"]
-        ),
-        "review": set(result.query(f"SELECT review_id FROM reviews WHERE {by_itself}", fakes)["review_id"]),
-    }
-    fake = standing.filter((pc.field("verdict") == "fake") & pc.field("kind").isin(list(present))).to_pandas()
-    absent = fake[[id not in present[kind] for kind, id in zip(fake["kind"], fake["id"], strict=True)]]
-    gone_authors = set(absent["id"][absent["kind"] == "reviewer"])
-    authors_of = store.snapshots(absent["entry"], "$.author")
+    present = result.query(
+        f"SELECT 'reviewer:' || reviewer AS key FROM reviewers WHERE {by_author} "
+        f"UNION ALL SELECT 'review:' || review_id FROM reviews WHERE {by_itself}",
+        authors | fakes,
+    )
+    fake = (pc.field("verdict") == "fake") & pc.field("kind").isin(["reviewer", "review"])
+    absent = standing.filter(fake & ~pc.field("key").isin(pa.array(present["key"].tolist(), pa.string())))
+    gone_authors = set(absent.filter(pc.field("kind") == "reviewer")["id"].to_pylist())
+    authors_of = store.snapshots(absent["entry"].to_pylist(), "$.author")
     counted = [entry for entry, author in authors_of.items() if author not in gone_authors]
     gone = np.array([counts for counts in store.snapshots(counted, "$.stars").values() if counts], int)
     stars = stars.add(gone.reshape(-1, 5).sum(axis=0), axis="index")

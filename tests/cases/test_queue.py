@@ -141,6 +141,20 @@ def test_the_share_removed_at_each_star_holds_after_the_reviews_have_left_the_ex
     assert removed_by_star(RESULT, store)["removed"].tolist() == [1, 0, 0, 0, 2]
 
 
+def test_nothing_is_removed_until_something_is_decided_fake(store):
+    decide(store, "reviewer", "ann", "genuine")
+    assert removed_by_star(RESULT, store)["share"].tolist() == [0] * 5
+
+
+def test_a_campaigns_verdict_reaches_its_anonymous_reviews(store):
+    opened = open_case(worked_result([*REVIEWS, (None, "toaster", 5, 12, "", "ring")]), "campaign", "ring")
+    assert decisions_on(opened.case, Verdict("fake"), opened.members)[-1][:3] == (
+        "review",
+        "nobody/toaster",
+        "fake",
+    )
+
+
 def test_a_statement_gives_facts_ground_automation_and_appeal_and_names_nobody_else(store):
     ann = open_case(RESULT, "reviewer", "ann").case
     assert statement_for(store, ann, "Shop") is None
