@@ -27,10 +27,7 @@ HOMES = {
     "product": ("products", "product"),
 }
 # Shown in a place of their own, or not at all: a label would give the verdict away.
-NO_EXTRAS = {
-    *" ".join(COLUMNS.values()).split(),
-    *("text", "label", "teaches", "listing", "latitude", "longitude", "generated", "description"),
-}
+NO_EXTRAS = {"text", "label", "listing", "latitude", "longitude", "generated", "description"}
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z0-9])")
 
 
@@ -88,10 +85,10 @@ def reviews_of(
     most: int = MOST_REVIEWS,
 ) -> list[tuple[Row, Review]]:
     """Up to `most` reviews for each value of `key`, led by those for which `first` holds."""
+    order = f"ORDER BY ({first}) DESC, date DESC, review_id"
     rows = rows_of(
         result,
-        f"SELECT *, row_number() OVER (PARTITION BY {key} ORDER BY ({first}) DESC, date DESC, review_id) "
-        f"AS _place FROM details WHERE {wanted} QUALIFY _place <= {most} ORDER BY _place",
+        f"FROM details WHERE {wanted} QUALIFY row_number() OVER (PARTITION BY {key} {order}) <= {most} {order}",
         values,
     )
     if not rows:
@@ -122,7 +119,7 @@ def _review(row: Row, product_name: str) -> Review:
         date=_moment(row["date"]),
         flagged=bool(row["flagged"]),
         text=text if len(text) <= MOST_CHARACTERS else text[:MOST_CHARACTERS] + " […]",
-        extras=_extras(row),
+        extras=_extras(row, "details"),
     )
 
 
@@ -173,7 +170,9 @@ def _case(
     parts: dict[str, float],
     run: Row,
 ) -> Case:
-    id = row[HOMES[kind][1]]
+    table, key = HOMES[kind]
+    # A side file's column may have any name, such as score, so only the table's own are taken as ours.
+    id, extras, row = row[key], _extras(row, table), {name: row.get(name) for name in COLUMNS[table].split()}
     suspect = totals.get("suspect", 0)
     flagged = kind == "campaign" or bool(suspect if kind == "product" else row["flagged"])
     # Evidence flags a review only as part of a campaign.
@@ -189,7 +188,7 @@ def _case(
         campaign=None if kind == "campaign" else row.get("campaign"),
         author=row["reviewer"] if kind == "review" else None,
         facts={name: fact for name, fact in _facts(kind, row, totals).items() if fact},
-        extras={"id": id} if kind == "review" else _extras(row),
+        extras={"id": id} if kind == "review" else extras,
         findings=[*findings, *_other_reasons(row.get("reasons") or "", findings)],
         parts=parts,
         reviews=reviews,
@@ -242,9 +241,11 @@ def _facts(kind: str, row: Row, totals: Row) -> dict[str, str | None]:
     }
 
 
-def _extras(row: Row) -> dict[str, str]:
-    shown = {name: value for name, value in row.items() if name not in NO_EXTRAS and not name.startswith("_")}
-    return {name: _cell(value) for name, value in shown.items() if value not in (None, "")}
+def _extras(row: Row, table: str) -> dict[str, str]:
+    hidden = {*NO_EXTRAS, *COLUMNS[table].split()}
+    return {
+        name: _cell(value) for name, value in row.items() if name not in hidden and value not in (None, "")
+    }
 
 
 def _cell(value: Any) -> str:

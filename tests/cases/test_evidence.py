@@ -63,6 +63,12 @@ def test_an_unknown_id_is_no_case(kind):
     assert open_case(RESULT, kind, "' OR 1=1 --") is None
 
 
+def test_a_side_files_column_is_shown_whatever_its_name():
+    products = RESULT.tables["products"].append_column("score", [["A+"] * 3])
+    kettle = open_case(Result({**RESULT.tables, "products": products}, RESULT.run), "product", "kettle").case
+    assert (kettle.score, kettle.extras) == (None, {"score": "A+"})
+
+
 def test_a_stored_run_gives_the_same_cases(tmp_path):
     for name, table in RESULT.tables.items():
         pq.write_table(table, tmp_path / name)

@@ -87,7 +87,7 @@ def _campaigns(rows):
             "kind": "ring",
             "aim": "promote",
             "score": 0.9,
-            "members": sorted(set(own["reviewer"])),
+            "members": sorted(set(own["reviewer"].dropna())),
             "products": sorted(set(own["product"])),
             "first_date": own["date"].min(),
             "last_date": own["date"].max(),
