@@ -22,5 +22,6 @@ def test_with_pseudonyms_no_page_sends_an_accounts_name_to_the_browser(demo_serv
         }
 
     assert names_sent_by("")
-    leaks = {page: names_sent_by(f"{page.replace('overview', '')}?pseudonyms=true") for page in PAGES}
+    quick = "methods=KNN%2B&folds=2"  # for the classifiers, which would otherwise fit every method ten times
+    leaks = {page: names_sent_by(f"{page.replace('overview', '')}?pseudonyms=true&{quick}") for page in PAGES}
     assert {page: names for page, names in leaks.items() if names} == {}
