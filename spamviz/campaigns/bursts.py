@@ -90,7 +90,6 @@ def find_bursts(engine: Engine, rows: Rows, background: Background, explained: n
         [fit(trait, trait.honest) for trait in traits],
         [fit(trait, trait.hired) for trait in traits],
     )
-    hired = [likelihood + np.log(trait.hired_prior) for likelihood, trait in zip(hired, traits, strict=True)]
     # Products' popularity drifts, so a rate's surprise is discounted; and many spans were tried.
     tried = 100 * (seen + runs.filter(like="usual").sum(axis=1).to_numpy())
     p_value = np.minimum(tried / 25 * np.exp(-runs["surprise"].to_numpy()), 1)
@@ -99,17 +98,17 @@ def find_bursts(engine: Engine, rows: Rows, background: Background, explained: n
         + np.log(tried)
         - 0.8 * runs["surprise"].to_numpy()
     )
-    doubt = _doubts(
+    doubt, styles = _doubts(
         chance,
         honest,
         traits,
-        sum(logsumexp(one, axis=1) for one in hired),
+        hired,
         (runs["days"] > _WEEKS).to_numpy(np.int64),
     )
 
     # Given that the run was hired, the odds that a review is one of those that would have come anyway.
     odds = (ordinary / (1 - ordinary))[run]
-    for trait, posterior in zip(traits, hired, strict=True):
+    for trait, posterior in zip(traits, styles, strict=True):
         shares = (softmax(posterior, axis=1)[:, :, None] * trait.hired).sum(axis=1)
         odds *= (trait.usual / shares)[run, trait.value]
     reviews["innocence"] = odds / (1 + odds)
@@ -124,30 +123,42 @@ def find_bursts(engine: Engine, rows: Rows, background: Background, explained: n
     near_misses = reviews[["row"]].assign(chance=(1 - doubt[run]) * (1 - reviews["innocence"]))[alike]
     reviews = reviews[alike & (doubt[run] <= MOST_DOUBT) & (reviews["innocence"] <= MOST_INNOCENCE)]
     reviews = reviews[reviews.groupby("finding")["row"].transform("size") >= LEAST_REVIEWS]
-    near_misses = near_misses[(near_misses["chance"] >= 0.05) & ~near_misses["row"].isin(reviews["row"])]
+    near_misses = near_misses[(near_misses["chance"] >= 0.1) & ~near_misses["row"].isin(reviews["row"])]
     return Findings(runs.loc[reviews["finding"].unique()], reviews, near_misses)
 
 
 def _doubts(
-    chance: np.ndarray, honest: list[np.ndarray], traits: list[_Trait], hired: np.ndarray, long: np.ndarray
-) -> np.ndarray:
-    """The posterior that each run was not hired, from log-likelihoods. Short and long runs are fitted apart."""
+    chance: np.ndarray,
+    honest: list[np.ndarray],
+    traits: list[_Trait],
+    hired: list[np.ndarray],
+    long: np.ndarray,
+) -> tuple[np.ndarray, list[np.ndarray]]:
+    """From log-likelihoods, the posterior that each run was not hired, and the log-odds of each way if it was.
+
+    Honest events are fitted apart for short and long runs.
+    """
     group = np.eye(2)[long].T
     priors = [trait.honest_prior[long] if trait.fitted else trait.honest_prior for trait in traits]
     hired_share = np.full(len(long), _PRIOR_HIRED)
+    habits = [trait.hired_prior for trait in traits]
     for _ in range(15):
+        styles = [likelihood + np.log(habit) for likelihood, habit in zip(hired, habits, strict=True)]
+        bought = sum(logsumexp(style, axis=1) for style in styles)
         kinds = [likelihood + np.log(prior) for likelihood, prior in zip(honest, priors, strict=True)]
         event = sum(logsumexp(kind, axis=1) for kind in kinds) + np.log(1 - hired_share)
-        _, as_honest, as_hired = softmax(np.array([chance, event, hired + np.log(hired_share)]), axis=0)
+        _, as_honest, as_hired = softmax(np.array([chance, event, bought + np.log(hired_share)]), axis=0)
         events = group @ (as_hired + as_honest) + _PRIOR_RUNS
         hired_share = ((group @ as_hired + _PRIOR_RUNS * _PRIOR_HIRED) / events)[long]
         for place, trait in enumerate(traits):
+            habits[place] = as_hired @ softmax(styles[place], axis=1) + _PRIOR_RUNS * trait.hired_prior
+            habits[place] /= habits[place].sum()
             if trait.fitted:
                 weights = (group * as_honest) @ softmax(
                     kinds[place], axis=1
                 ) + _PRIOR_RUNS * trait.honest_prior
                 priors[place] = (weights / weights.sum(axis=1, keepdims=True))[long]
-    return np.round(1 - as_hired, 9)
+    return np.round(1 - as_hired, 9), styles
 
 
 def _ratings(runs: pd.DataFrame, reviews: pd.DataFrame, background: Background) -> _Trait:
@@ -159,7 +170,7 @@ def _ratings(runs: pd.DataFrame, reviews: pd.DataFrame, background: Background) 
     # Most products are near the site's mix, and a few are loved by nearly all. An event may lift the mood.
     prior = _near(satisfied - logit(site[3:].sum()), 2.0) + np.log(_KEEN_PRIOR[keen])
     quality = softmax(prior + runs.filter(like="usual").to_numpy() @ np.log(by_quality).T, axis=1)
-    mood = softmax(_near(satisfied - satisfied[:, None] - 0.5, 1.6) - 2.5 * abs(keen - keen[:, None]), axis=1)
+    mood = softmax(_near(satisfied - satisfied[:, None] - 0.4, 1.3) - 2.5 * abs(keen - keen[:, None]), axis=1)
     complaints = np.full((len(runs), len(_COMPLAINTS)), 0.1 / len(_COMPLAINTS))
     return _Trait(
         value=reviews["stars"].to_numpy() - 1,
@@ -167,7 +178,7 @@ def _ratings(runs: pd.DataFrame, reviews: pd.DataFrame, background: Background) 
         honest=np.vstack([by_quality, _COMPLAINTS])[None],
         honest_prior=np.hstack([0.9 * quality @ mood, complaints]),
         hired=np.where(runs["lean"].to_numpy()[:, None, None] > 0, _HIRED, _HIRED[:, ::-1]),
-        hired_prior=np.where(runs["lean"].to_numpy()[:, None] > 0, 0.7, 0.3) * [0.4, 0.3, 0.2, 0.1],
+        hired_prior=np.array([0.4, 0.3, 0.2, 0.1]),
         fitted=False,
     )
 

@@ -228,7 +228,7 @@ def _members(by_kind: pd.DataFrame) -> pd.DataFrame:
     surest = by_kind.sort_values(["campaign_doubt", "written", "day"], ascending=[True, False, True])
     members = surest.drop_duplicates("reviewer").set_index("reviewer")[["campaign"]]
     risk = (by_kind["doubt"] + by_kind["innocence"] / 4).groupby([by_kind["reviewer"], by_kind["kind"]]).min()
-    odds = 1.7 * -np.log(risk.clip(0.01, 0.35)).unstack().reindex(columns=KINDS).fillna(0.0)
+    odds = (-2.2 * np.log(risk.clip(0.01, 0.3)) - 2.3).unstack().reindex(columns=KINDS).fillna(0.0)
     total = odds.max(axis=1) + 0.15 * (odds.sum(axis=1) - odds.max(axis=1))
     return members.join(odds.mul(total / odds.sum(axis=1), axis=0))
 

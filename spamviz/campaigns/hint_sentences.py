@@ -28,7 +28,7 @@ def hint_reasons(accounts: pa.Table, rows: pa.Table) -> list[str]:
         "device": marks & SHARED_DEVICE > 0,
     }
     facts = pd.DataFrame(per_review).groupby(author).sum().reindex(reviewer, fill_value=0)
-    for name in ("written", "life", "ties"):
+    for name in {"written", "life", "partners", "size", "fake_nearby"} & set(accounts.column_names):
         facts[name] = accounts[name].to_numpy()
     names = [name for name in _SAYINGS if name in accounts.column_names]
     weights = np.column_stack(arrays(accounts, *names))
@@ -45,17 +45,21 @@ def _of_its(count: int, written: int) -> str:
 
 _SAYINGS = {
     hints.COMPANY: lambda one: (
-        "It meets the same accounts again and again on its products."
-        if one.ties
-        else "Its products are reviewed by accounts that meet again and again."
+        f"On its {counted(one.size, 'product')} it met {counted(one.partners, 'account')} more often than strangers do."
+        if one.partners
+        else f"Its {counted(one.size, 'product')} also drew close-knit accounts that rate one way."
     ),
-    hints.TIMING: lambda one: "It wrote in a run of like ratings that could also be a sale or a launch.",
+    hints.TIMING: lambda one: (
+        f"With {counted(one.written, 'review')}, it is in a run of like ratings that may be a sale."
+    ),
     hints.HISTORY: lambda one: (
         f"It has a short history: {counted(one.written, 'review')}"
         + (f" in {counted(one.life + 1, 'day')}." if one.life else ".")
     ),
     hints.RATINGS: lambda one: (
-        f"{_of_its(one.extreme, one.written)} gave 1 or 5 stars." if one.extreme else "Its ratings are low."
+        f"{_of_its(one.extreme, one.written)} gave 1 or 5 stars."
+        if one.extreme
+        else f"Some of its {one.written:,} ratings are low."
     ),
     hints.CROWD: lambda one: (
         f"On its products, {one.like / one.written:.0%} of like ratings are from one-off accounts."
@@ -66,6 +70,8 @@ _SAYINGS = {
     hints.DEVICE: lambda one: (
         f"{_of_its(one.device, one.written)} shared a device with others on the product."
     ),
-    LABELLED_COMPANY: lambda one: "Accounts on its products are labelled fake more often than genuine.",
+    LABELLED_COMPANY: lambda one: (
+        f"Of the labelled accounts on its products, {one.fake_nearby:.0%} are fake."
+    ),
     LEARNED: lambda one: f"With {counted(one.written, 'review')}, it resembles the accounts labelled fake.",
 }

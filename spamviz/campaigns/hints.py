@@ -51,7 +51,7 @@ def near_miss_hints(near_misses: pd.DataFrame | None) -> pa.Table | None:
     """The hint for reviews in a run that may have been hired, though too doubtfully to call it a burst."""
     if near_misses is None:
         return None
-    return pa.table({"row": near_misses["row"], "hint": 3.0 * near_misses["chance"]})
+    return pa.table({"row": near_misses["row"], "hint": 3.0 * near_misses["chance"] ** 2})
 
 
 def _log(values: np.ndarray) -> np.ndarray:
@@ -87,6 +87,7 @@ def sum_up_accounts(
         accounts,
         written=written[used],
         ties=strength,
+        partners=fetched(accounts, "reviewer", ties, "partners", 0),
         closeness=closeness,
         one_sided=one_sided,
         **{name: mean(values)[used] for name, values in hints.items()},

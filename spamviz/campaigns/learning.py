@@ -159,18 +159,20 @@ def _add_votes(accounts: pa.Table, near: pa.Table, far: pa.Table, labels: pa.Tab
     views = np.vstack([np.eye(FOLDS), np.full(FOLDS, 1 / FOLDS)])[fold]
     # Each class weighs by the other's share, so that many labels nearby are no hint in themselves.
     fake_share = (np.sum(labels["label"].to_numpy() == FAKE) + 2) / (labels.num_rows + 4)
-    columns, balance = [], np.zeros(accounts.num_rows)
+    columns, shares, balance = [], [], np.zeros(accounts.num_rows)
     for values in (near, far):
         votes = np.maximum(values_for(accounts, values), 0)
         fake, genuine = (votes[:, :FOLDS] * views).sum(axis=1), (votes[:, FOLDS:] * views).sum(axis=1)
         lead = 2 * ((1 - fake_share) * fake - fake_share * genuine)
         columns += [lead, lead / (fake + genuine + 0.02)]
         balance += lead
+        shares.append(np.round(fake / np.maximum(fake + genuine, 1e-9), 6))
     votes = np.round(np.column_stack(columns), 5).astype(np.float32)
     return with_columns(
         accounts,
         features=stack(np.hstack([unstack(accounts["features"]), votes])),
         labelled=labelled,
+        fake_nearby=shares[0],
         fold=fold,
         **{LABELLED_COMPANY: np.round((0.3 + 2 * involvement(accounts)) * balance, 6)},
     )

@@ -109,7 +109,7 @@ def link(meetings: pa.Table, background: Background) -> tuple[pa.Table, pa.Table
         meetings, "reviewer", "row", "size", "partner", "partner_size", "share", "luck"
     )
     starts, members = bucket(*coded(reviewer))
-    ties, surprise, common, expected, behind = _links(
+    ties, tied_to, surprise, common, expected, behind = _links(
         starts,
         members,
         *coded(row),
@@ -132,7 +132,9 @@ def link(meetings: pa.Table, background: Background) -> tuple[pa.Table, pa.Table
         "surprise": np.maximum(np.sqrt(surprise[account]) - 1, 0) ** 2,
     }
     return (
-        pa.table({"reviewer": reviewer[members[starts[tied]]], "ties": ties[tied]}),
+        pa.table(
+            {"reviewer": reviewer[members[starts[tied]]], "ties": ties[tied], "partners": tied_to[tied]}
+        ),
         pa.table(links),
         pa.table({"row": row[members[implicated]]}),
     )
@@ -158,7 +160,7 @@ def _links(
     share: np.ndarray,
     worth: np.ndarray,
     strangers: float,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, ...]:
     """For each account, look for a set of its reviews on which several partners all met it.
 
     The account pays once for the choice of that set, and not once a partner, so cover reviews
@@ -166,6 +168,7 @@ def _links(
     accounts that could have been a partner. Outputs on meetings are in the order of `members`.
     """
     ties, best = np.zeros(len(starts) - 1), np.zeros(len(starts) - 1)
+    tied_to = np.zeros(len(starts) - 1, np.int32)
     common, expected = np.zeros(len(members), np.int32), np.zeros(len(members), np.float32)
     behind = np.zeros(len(members), np.bool_)
     met, surprise = np.zeros(partner_count, np.int32), np.zeros(partner_count)
@@ -196,7 +199,9 @@ def _links(
                 own = (
                     _pair_surprise(met[other], surprise[other], partner_size[meeting], met[other]) - strangers
                 )
-                ties[account] += max(own - log_ways(size[meeting], met[other]), 0.0)
+                tie = max(own - log_ways(size[meeting], met[other]), 0.0)
+                ties[account] += tie
+                tied_to[account] += tie > 0
                 if met[other] >= RING_PRODUCTS and own > 0:
                     close[closest], gain[closest] = place, own
                     closest += 1
@@ -256,4 +261,4 @@ def _links(
         for place in places:
             other = partner[members[place]]
             met[other], surprise[other], linked[other] = 0, 0.0, False
-    return ties, best, common, expected, behind
+    return ties, tied_to, best, common, expected, behind

@@ -19,6 +19,7 @@ from spamviz.dumps.roles import ROLES
 DATE_ROLES = ("date", "opened", "joined")
 # Names that a dump's tables use themselves.
 RESERVED = {*ROLES, "echo", "listing", "reviewer_key", "product_key", "opinion_key", "row_key"}
+RESERVED |= {"row", "named", "owner", "reviewer_id", "product_id", "device_id"}  # see keyed.py
 
 
 @dataclass(frozen=True)
