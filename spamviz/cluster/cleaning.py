@@ -47,7 +47,7 @@ class _Tally(NamedTuple):
 def cleaned(
     engine: PartitionedEngine, survey: Survey, batches: Sequence[Batch], choices: Choices, account: Account
 ) -> tuple[Parts, pa.Schema, Counter[str]]:
-    """The rows as `dumps.cleaning.clean` gives them, by author; their columns; and the counts of those set aside."""
+    """The clean rows by author, their columns, and the counts of the rows set aside."""
     laid_out = [pair for batch in batches for pair in layouts_of(batch, choices)]
     products = file_products(
         [pair for pair in laid_out if "product" not in pair[1].columns], choices, account

@@ -1,4 +1,4 @@
-"""The accounts and reviews that labels or decisions name, as a small Dump that the usual readers can match."""
+"""The accounts and reviews that labels or decisions name, as a small Dump to match them against."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -38,7 +38,7 @@ class _Keys:
 def excerpt(
     whole: Numbered, report: Report, tables: Sequence[RawTable], decided: Sequence[pa.ChunkedArray]
 ) -> tuple[Dump, Keyed]:
-    """The excerpt, and the keyed dump that takes labels on it. `tables` are the labels, and `decided` further ids."""
+    """The excerpt for some `tables` of labels and `decided` ids, and the keyed dump that goes with it."""
     keyed, engine, nothing = whole.keyed, whole.keyed.engine, pa.table({})
     dump = Dump(
         nothing, nothing, nothing, keyed.roles, whole.fingerprint, whole.names_only, whole.generated, report

@@ -1,4 +1,4 @@
-"""Clean partitions as a keyed dump, with rows, products and accounts numbered in the order that `load` gives them.
+"""Clean partitions as a keyed dump, with rows, products and accounts in the order that `load` gives.
 
 Partitions hold ranges of hashes, so a number is a partition's start plus a place within it. Only narrow
 columns travel to the products' partitions, however many reviews one product has.
@@ -117,7 +117,7 @@ def _starts(counts: Sequence[int]) -> list[int]:
 
 
 def _even_products(facts: Sequence[_Products], starts: Sequence[int], count: int) -> np.ndarray:
-    """Bounds that share out reviews and not products, so that a viral product gets a partition nearly to itself."""
+    """Bounds that share out reviews and not products, so that a viral one has few others beside it."""
     marks = np.concatenate([one.marks + start for one, start in zip(facts, starts, strict=True)])
     weights = np.concatenate([np.full(len(one.marks), one.reviews / max(len(one.marks), 1)) for one in facts])
     return marks[np.searchsorted(weights.cumsum(), np.arange(1, count) * weights.sum() / count)]

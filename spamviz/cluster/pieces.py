@@ -6,7 +6,9 @@ import re
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice, pairwise
 from pathlib import Path
 
 import pyarrow as pa
@@ -23,6 +25,7 @@ from spamviz.dumps.containers.unpacking import File, Unpacker
 from spamviz.errors import InputError
 
 PIECE_BYTES = 64 * limits.MB
+_ROWS_TRIED = 20
 _PARQUET_ROW_BYTES = 64  # the least that a row takes in memory, however well it packs
 
 
@@ -81,12 +84,11 @@ def spans_of(file: File, piece_bytes: int) -> list[Span]:
     ):
         return [Span(file, size)]
     dialect = dialect_of(file.path, file.name, encoding)
-    cuts = [_row_start(file.path, near, encoding, dialect) for near in range(piece_bytes, size, piece_bytes)]
-    edges = sorted({0, *cuts, size})
+    edges = sorted({0, *_cuts(file.path, piece_bytes, encoding, dialect), size})
     below = encoding.removesuffix("-sig"), replace(dialect, skip=0)
     return [
         Span(file, end - start, None, range(start, end), *(below if start else (encoding, dialect)))
-        for start, end in zip(edges, edges[1:], strict=False)
+        for start, end in pairwise(edges)
     ]
 
 
@@ -105,31 +107,44 @@ def _parquet_spans(file: File, piece_bytes: int) -> Iterator[Span]:
     yield Span(file, size, range(first, facts.num_row_groups))
 
 
-def _row_start(path: Path, near: int, encoding: str, dialect: Dialect) -> int:
-    """Where a row starts, a little after `near`. A line break there may lie inside a quoted cell.
-
-    The next line with an odd number of quotes either opens such a cell or ends one. It opens one if
-    a whole row can be read from its start, and otherwise a row starts after it.
-    """
+def _cuts(path: Path, piece_bytes: int, encoding: str, dialect: Dialect) -> Iterator[int]:
+    """Places where a row starts. A line break ends a row if an even number of quotes came since the last."""
     with path.open("rb") as file:
-        file.seek(near)
-        start = near + len(file.readline())
-        window = file.read(limits.CELL_BYTES) if dialect.quoted else b""
-    lines, place = io.BytesIO(window + b"\n").readlines()[:-1] if b'"' in window else [], start
-    for number, line in enumerate(lines):
-        if (re.sub(rb"\\.", b"", line) if dialect.escape else line).count(b'"') % 2:
-            texts = (one.decode(encoding, errors="replace") for one in lines[number:])
-            return place if _opens_cell(texts, dialect) else place + len(line)
-        place += len(line)
-    return start
+        while block := file.read(piece_bytes) + file.readline(limits.LINE_BYTES):
+            start = file.tell()
+            if dialect.quoted and b'"' in (window := file.read(limits.CELL_BYTES)):
+                lines = io.BytesIO(window + file.readline(limits.LINE_BYTES)).readlines()
+                start += sum(
+                    map(len, lines[: _lines_to_row(lines, _is_odd(block, dialect), encoding, dialect)])
+                )
+            yield file.seek(start)
 
 
-def _opens_cell(lines: Iterator[str], dialect: Dialect) -> bool:
-    reader = dialect.split(lines)
-    try:
-        return len(next(reader)) == dialect.width and reader.line_num > 1
-    except csv.Error:
-        return False
+def _is_odd(text: bytes, dialect: Dialect) -> bool:
+    return bool((re.sub(rb"\\.", b"", text) if dialect.escape else text).count(b'"') % 2)
+
+
+def _lines_to_row(lines: list[bytes], inside: bool, encoding: str, dialect: Dialect) -> int:
+    """A stray quote upsets the count. So of the likely places, the first is taken where whole rows follow."""
+    odd = next((number for number, line in enumerate(lines) if _is_odd(line, dialect)), None)
+    if odd is None:
+        return 0
+
+    def whole_rows(first: int) -> int:
+        reader = dialect.split(line.decode(encoding, errors="replace") for line in lines[first:])
+        count, end = 0, first
+        with suppress(csv.Error):
+            for cells in islice(reader, _ROWS_TRIED):
+                text, end = b"".join(lines[end : first + reader.line_num]), first + reader.line_num
+                if len(cells) != dialect.width or _is_odd(text, dialect):
+                    break
+                count += 1
+            else:
+                return _ROWS_TRIED
+        return count
+
+    # The next line with an odd number of quotes either ends a cell or opens one.
+    return max((odd + 1, odd) if inside else (odd, odd + 1), key=whole_rows)
 
 
 def packed(spans: Sequence[Span], piece_bytes: int) -> list[Piece]:

@@ -85,7 +85,7 @@ def tally_rejected(rejected: pa.Table) -> tuple[Counter[str], pa.Table]:
 
 
 def _sample(raw: RawTable, share: float) -> pa.Table:
-    """Runs of rows, evenly spread, and a few cells that may have a spreadsheet's guard, since those are rare."""
+    """Runs of rows, evenly spread, and a few that may have a spreadsheet's guard, which is rare."""
     table = raw.table
     chosen = np.arange(table.num_rows) // _RUN * min(share, 1) % 1 < share
     for column in table.columns if raw.spreadsheet and share < 1 else ():

@@ -1,4 +1,4 @@
-"""A result's tables, written by the workers as folders of Parquet parts. In name order, the most suspicious come first."""
+"""A result's tables as folders of Parquet parts, with the most suspicious first in name order."""
 
 from collections.abc import Mapping
 from pathlib import Path

@@ -80,7 +80,7 @@ def _on_cluster(arguments: argparse.Namespace) -> Result:
 
     if arguments.format not in (None, "parquet"):
         raise InputError(
-            f"A cluster writes its tables as Parquet, in parts, and not as {arguments.format}. Leave --format out."
+            f"A cluster writes its tables as Parquet parts, not {arguments.format}. Leave --format out."
         )
     keywords = reading_options(arguments) | settings_of(arguments)
     job = Job.of(arguments.files, arguments.labels, arguments.method, keywords, arguments.out)
@@ -105,8 +105,9 @@ def summary(result: Result) -> str:
     if len(run.unchecked) < len(CHECKS):
         lines.append(f"Found {counted(found.campaigns, 'campaign')}.")
     lines.append(
-        f"Flagged {found.flagged_accounts:,} of {counted(found.accounts, 'account')} and {found.flagged_reviews:,} "
-        f"of {counted(found.reviews, 'review')}, on {found.touched_products:,} of {counted(found.products, 'product')}."
+        f"Flagged {found.flagged_accounts:,} of {counted(found.accounts, 'account')} and "
+        f"{found.flagged_reviews:,} of {counted(found.reviews, 'review')}, "
+        f"on {found.touched_products:,} of {counted(found.products, 'product')}."
     )
     lines += [
         f"  {one.campaign} ({one.kind}): {one.reasons}"

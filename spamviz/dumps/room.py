@@ -21,7 +21,7 @@ def check_room(paths: Sequence[Path]) -> None:
     if needed > 64 * MB and needed > (memory := memory_limit()):
         raise InputError(
             f"Scoring these files needs at least {needed / GB:,.1f} GB of memory, and this machine allows "
-            f"{memory / GB:,.1f} GB. Score them on a Dask cluster with --cluster ADDRESS (cluster= in Python)."
+            f"{memory / GB:,.1f} GB. Score them on a Dask cluster, with --cluster ADDRESS."
         )
 
 

@@ -43,17 +43,19 @@ def connected(address: str) -> Iterator[DaskPool]:
             client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
             raise InputError(
-                f"No Dask scheduler answers at {address} ({error}). Check that `dask scheduler` runs there, "
-                "and give the address that it prints, such as tcp://scheduler:8786."
+                f"No Dask scheduler answers at {address} ({error}). "
+                "Check that `dask scheduler` runs there, and give the address that it prints."
             ) from None
         try:
             pool = DaskPool(client)
             pool.check_workers()
-            yield pool
+            with client.as_current():
+                yield pool
         except distributed.KilledWorker as error:
             raise InputError(
-                f"Workers kept dying on one task ({str(error.task).rsplit('-', 2)[0]}), most likely for lack of "
-                "memory. Raise their --memory-limit or lower their --nthreads, and split any large packed file."
+                f"Workers kept dying on one task ({str(error.task).rsplit('-', 2)[0]}), most likely "
+                "for lack of memory. Raise their --memory-limit or lower their --nthreads, and split any "
+                "large file that is neither Parquet nor plain CSV."
             ) from None
         except (
             CancelledError,
@@ -127,7 +129,7 @@ class DaskPool:
         for worker, missing in self.client.run(_missing, list(paths), on_error="ignore").items():
             if missing:
                 raise InputError(
-                    f"The worker {worker} can't reach {shown or missing[0]}. The files and the folder for the results "
+                    f"The worker {worker} can't reach {shown or missing[0]}. The files and the results "
                     "must be on storage that this machine and all workers mount at the same path."
                 )
 

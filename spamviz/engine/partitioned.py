@@ -164,7 +164,7 @@ def _is_settled(table: pa.Table, number: int, key: str, bounds: np.ndarray) -> b
 
 
 def _tie_broken(ranks: np.ndarray, source: int) -> np.ndarray:
-    """Complex numbers sort by one part and then the other, so a rank that most rows have is still shared out."""
+    """Complex numbers sort by one part and then the other, which shares out a rank that most rows have."""
     return ranks + 1j * source
 
 
