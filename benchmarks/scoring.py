@@ -16,12 +16,13 @@ import pyarrow.csv
 from benchmarks.collusion import SELF_JOIN
 from benchmarks.harness import PAPER_SIZE, SEED, Row, Skipped, faster, generated, timed, within
 
+# DuckDB is spared the placeholder names, as spamviz spares itself.
 DUCKDB = f"""
 import duckdb, sys
 duckdb.read_csv(sys.argv[1]).create("raw")
-duckdb.sql('''CREATE VIEW reviews AS SELECT (hash(reviewer) >> 1)::BIGINT AS reviewer, product, rating,
-    date::DATE - DATE '1970-01-01' AS day FROM raw WHERE reviewer IS NOT NULL AND reviewer NOT IN (
-        SELECT reviewer FROM raw GROUP BY 1 HAVING count(*) > count(DISTINCT device) + 1000 AND reviewer IS NOT NULL)''')
+duckdb.sql('''CREATE VIEW reviews AS
+    SELECT (hash(reviewer) >> 1)::BIGINT AS reviewer, product, rating, date::DATE - DATE '1970-01-01' AS day
+    FROM raw SEMI JOIN (SELECT reviewer FROM raw GROUP BY 1 HAVING count(*) < 1000) USING (reviewer)''')
 duckdb.sql('''{SELF_JOIN}''').to_arrow_table()
 """
 
@@ -60,8 +61,8 @@ def toolkit_time(reviews: Path) -> float:
     with tempfile.TemporaryDirectory() as folder:
         messages, database = f"{folder}/messages.csv", f"{folder}/messages.db"
         duckdb.read_csv(str(reviews)).filter("reviewer IS NOT NULL").project(
-            "row_number() OVER () AS message_id, reviewer AS user_id, reviewer AS username, NULL AS repost_id, "
-            "product AS reply_id, text AS message, epoch(date) AS timestamp, NULL AS urls"
+            "row_number() OVER () AS message_id, reviewer AS user_id, reviewer AS username, "
+            "NULL AS repost_id, product AS reply_id, text AS message, epoch(date) AS timestamp, NULL AS urls"
         ).write_csv(messages)
         script = (
             f"from {preprocess.__name__} import preprocess_csv_files as load\n"

@@ -40,10 +40,11 @@ def test_a_step_sees_only_what_it_declares(dump):
     "given", [{"size": 0}, {"size": 2.5}, {"size": "two"}, {"share": "nan"}, {"sise": 2}]
 )
 def test_bad_settings_are_refused(given):
-    with pytest.raises(spamviz.InputError, match="size|share"):
+    with pytest.raises(spamviz.InputError, match=r"size|share"):
         check_settings(given, [SIZE, SHARE])
 
 
 def test_the_python_calls_do_not_import_streamlit():
-    script = "import sys, spamviz; [getattr(spamviz, name) for name in spamviz.__all__]; print('streamlit' in sys.modules)"
+    script = "import sys, spamviz; [getattr(spamviz, name) for name in spamviz.__all__]\n"
+    script += "print('streamlit' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"

@@ -66,7 +66,7 @@ class _Trait:
 
 
 def find_bursts(engine: Engine, rows: Rows, background: Background, explained: np.ndarray) -> Findings:
-    """`explained` are the rows of rings, which would otherwise cast suspicion on a launch that they joined."""
+    """`explained` are the rows of rings, which would cast suspicion on a launch that they joined."""
     runs, reviews = (
         engine.gather(part).to_pandas()
         for part in engine.run(scan, rows, by="product", background=background, explained=explained)
@@ -134,7 +134,7 @@ def _doubts(
     hired: list[np.ndarray],
     long: np.ndarray,
 ) -> tuple[np.ndarray, list[np.ndarray]]:
-    """From log-likelihoods, the posterior that each run was not hired, and the log-odds of each way if it was.
+    """From log-likelihoods, the chance that each run was not hired, and the log-odds of each way to be.
 
     Honest events are fitted apart for short and long runs.
     """

@@ -38,7 +38,7 @@ class _Twins:
     reviews: int
 
     def surprise(self, accounts: np.ndarray, words: np.ndarray) -> np.ndarray:
-        """The surprise at so many twins, unless they are so many that the text is the site's own boilerplate."""
+        """The surprise at so many twins, unless they are so many that it is the site's boilerplate."""
         rare = (words >= LONG_WORDS) & (accounts <= 50 + self.reviews // 1000)
         each = -math.log(self.share)
         return rare * np.maximum(np.minimum(accounts - 1, 6) * each - math.log(self.long_texts + 1), 0)
@@ -78,7 +78,7 @@ def find_copies(engine: Engine, rows: Rows, sketches: Rows, background: Backgrou
 
 
 def _texts(rows: pa.Table, sketches: pa.Table) -> pa.Table:
-    """Stage, by product: each review with its signature. Trivial texts and disclosed ones are not `usable`."""
+    """Stage, by product: each review with its signature. Trivial and disclosed texts are not `usable`."""
     place = positions(rows["row"].to_numpy(), sketches["row"].to_numpy())
     in_step = np.array_equal(place, np.arange(sketches.num_rows))
     words, counts, named, disclosed = arrays(rows, "words", "counts", "named", "disclosed")
@@ -139,7 +139,7 @@ def _seeds(texts: pa.Table, background: Background) -> tuple[pa.Table, pa.Table]
 
 @kernel
 def _repeated(keys: np.ndarray) -> np.ndarray:
-    """The places of the keys that occur twice or more, and of a few that don't, which saves sorting the rest."""
+    """The places of the keys that occur twice or more, and a few more. It saves sorting the rest."""
     slots = 1
     while slots < 4 * len(keys):
         slots *= 2
@@ -163,7 +163,7 @@ def _similarity(first: np.ndarray, second: np.ndarray) -> float:
 def _consensus(
     starts: np.ndarray, members: np.ndarray, signatures: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each bucket's commonest value of each hash (the least, in a tie), and each member's likeness to that."""
+    """Each bucket's commonest value of each hash (the least, in a tie), and each member's likeness."""
     shared, similarity = np.zeros((len(starts) - 1, HASHES), np.uint16), np.zeros(len(members))
     votes = np.zeros(65536, np.int32)
     for pile in range(len(shared)):
@@ -207,7 +207,7 @@ def _uses(texts: pa.Table, seeds: np.ndarray) -> pa.Table:
 
 @kernel
 def _pair_key(signature: np.ndarray, k: int) -> int:
-    return (np.int64(signature[k]) << 21 | np.int64(signature[k + 1]) << 5 | k) * 0x2545F4914F6CDD1D
+    return int((np.int64(signature[k]) << 21 | np.int64(signature[k + 1]) << 5 | k) * 0x2545F4914F6CDD1D)
 
 
 @kernel
@@ -246,7 +246,7 @@ def _search(
                     last_tried[seed] = text
                     similarity = _similarity(signature, seeds[seed])
                     if similarity >= _NEAR:
-                        found.append((text, seed, int(similarity * HASHES)))
+                        found.append((text, int(seed), int(similarity * HASHES)))
     return np.array(found, np.int64)[1:]
 
 

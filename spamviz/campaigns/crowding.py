@@ -17,7 +17,7 @@ _SAME_PRODUCT_TWINS = 1e-3
 
 
 def weigh_uses(uses: pa.Table, background: Background) -> tuple[pa.Table, np.ndarray, np.ndarray, np.ndarray]:
-    """Each account's first use of each text, where each text's begin, their surprise, and each use's innocence."""
+    """Each account's first use of a text, where each text's uses start, its surprise, and their innocence."""
     finding, reviewer, named, day, product = arrays(uses, "finding", "reviewer", "named", "day", "product")
     # Anonymous uses on one day may be one review shown twice.
     author = np.where(named, reviewer, -1 - (day.astype(np.int64) - NO_DAY))

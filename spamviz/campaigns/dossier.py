@@ -1,8 +1,9 @@
 """The campaigns of one search, with their ids, figures and sentences."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -20,9 +21,10 @@ _TEXT, _IDS, _TIME = pa.large_string(), pa.large_list(pa.large_string()), pa.tim
 _CAMPAIGN = {"campaign": _TEXT, "doubt": pa.float64()}
 _SCHEMAS = {
     "campaigns": {
-        "campaign": _TEXT, "kind": _TEXT, "aim": _TEXT, "score": pa.float64(), "members": _IDS, "products": _IDS,
-        "first_date": _TIME, "last_date": _TIME, "reasons": _TEXT, "member_count": pa.int64(),
-        "product_count": pa.int64(), "reviews": pa.int64(), "harm": pa.float64(), "doubt": pa.float64(),
+        "campaign": _TEXT, "kind": _TEXT, "aim": _TEXT, "score": pa.float64(), "members": _IDS,
+        "products": _IDS, "first_date": _TIME, "last_date": _TIME, "reasons": _TEXT,
+        "member_count": pa.int64(), "product_count": pa.int64(), "reviews": pa.int64(),
+        "harm": pa.float64(), "doubt": pa.float64(),
     },
     "members": {"reviewer": pa.int64(), **_CAMPAIGN, "reasons": _TEXT, **dict.fromkeys(KINDS, pa.float64())},
     "reviews": {"row": pa.int64(), **_CAMPAIGN},
@@ -184,9 +186,9 @@ def _evidence(
     names = products["product_id"]
     if "product_name" in products:
         names = products["product_name"].fillna(names)
-    writers = {
+    writers: dict[str, Callable[..., Iterator[sentences.Row]]] = {
         "ring": sentences.ring_evidence,
-        "burst": lambda *found: sentences.burst_evidence(*found, names),
+        "burst": partial(sentences.burst_evidence, names=names),
         "copies": sentences.copies_evidence,
     }
     rows = [

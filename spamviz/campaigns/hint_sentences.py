@@ -45,7 +45,8 @@ def _of_its(count: int, written: int) -> str:
 
 _SAYINGS = {
     hints.COMPANY: lambda one: (
-        f"On its {counted(one.size, 'product')} it met {counted(one.partners, 'account')} more often than strangers do."
+        f"On its {counted(one.size, 'product')} it met {counted(one.partners, 'account')} "
+        "more often than strangers do."
         if one.partners
         else f"Its {counted(one.size, 'product')} also drew close-knit accounts that rate one way."
     ),

@@ -60,7 +60,7 @@ def meet(rows: pa.Table, background: Background) -> pa.Table:
 
 
 def _rating_luck(background: Background) -> np.ndarray:
-    """For two ratings, how much likelier the second is from a stranger than from an accomplice of the first."""
+    """For two ratings, how much likelier the second is from a stranger than from an accomplice."""
     accomplice = np.full((5, 5), 0.015)
     accomplice[[0, 4], [0, 4]], accomplice[[0, 4], [1, 3]] = 0.8, 0.155
     accomplice[[1, 3], [1, 3]], accomplice[[1, 3], [0, 4]] = 0.4, 0.555

@@ -17,7 +17,7 @@ _COLUMNS = ["kind", "finding", "row", "reviewer", "named", "product", "day", "st
 
 
 def merged(findings: Mapping[str, Findings]) -> pd.DataFrame:
-    """A row for each review and kind of evidence on it, with its `campaign` and that one's `campaign_doubt`."""
+    """A row for each review and kind of evidence on it, with `campaign` and `campaign_doubt`."""
     reviews = pd.concat(
         [
             one.reviews.assign(

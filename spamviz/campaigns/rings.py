@@ -20,9 +20,9 @@ from spamviz.engine.columns import arrays, coded, looked_up, matches, positions,
 from spamviz.engine.stages import Engine, Rows
 
 _LEAST_ACCOUNTS = 3
-# Dirichlet counts for one to five stars: hired ratings, plain and softened, by how common each is; and how much a shared visit sways honest ones.
+# Dirichlet counts for one to five stars of hired praise, plain and softened, by how common each is.
 _HIRED_PRAISE = {0.7: np.array([0.02, 0.02, 0.04, 0.6, 4.0]), 0.3: np.array([0.02, 0.02, 0.06, 4.0, 5.0])}
-_HONEST_TRUST = 10.0
+_HONEST_TRUST = 10.0  # the same for honest ratings: low, since a shared visit sways them all
 _FULL_TABLE = 7  # a party of this size is as likely friends as a ring, ratings aside
 
 
@@ -96,8 +96,8 @@ def _visits(rows: pa.Table, targets: pa.Table) -> pa.Table:
 
 def _judge(visits: pa.Table, accounts: pa.Table, background: Background) -> tuple[pa.Table, pa.Table]:
     """Stage, by finding: the findings that pass every test, and their members' reviews."""
-    reviewer, finding, stars, lean, inside, counts = arrays(
-        visits, "reviewer", "finding", "stars", "lean", "inside", "counts"
+    reviewer, finding, stars, inside, counts = arrays(
+        visits, "reviewer", "finding", "stars", "inside", "counts"
     )
     target, target_count = coded(visits["target"].to_numpy())
     place = positions(reviewer, accounts["reviewer"].to_numpy())

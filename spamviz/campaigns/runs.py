@@ -1,4 +1,4 @@
-"""Spans of days in which a product got more like ratings from throwaway accounts than its own rate explains."""
+"""Spans in which a product got more like ratings from throwaway accounts than its own rate explains."""
 
 import numpy as np
 import pyarrow as pa

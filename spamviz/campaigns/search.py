@@ -69,7 +69,7 @@ def search(engine: Engine, dump: Keyed) -> Search:
 
 def _notes(roles: frozenset[str], unchecked: dict[str, str]) -> list[str]:
     weaker = {
-        "date": "With no dates, rings rest on shared products and ratings alone, and fans of a niche are harder to rule out.",
+        "date": "With no dates, rings are harder to tell from fans of a niche.",
         "rating": "With no ratings, only large rings can be told from friends.",
     }
     return [note for role, note in weaker.items() if role not in roles and "ring" not in unchecked]

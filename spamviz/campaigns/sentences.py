@@ -81,7 +81,8 @@ def ring_evidence(reviews: pd.DataFrame, findings: Findings) -> Iterator[Row]:
         when = f"within {counted(one.days, 'day')} of" if one.days else "along with"
         sentence = (
             f"Reviewed {counted(one.reviews, 'product')}, each {when} {others} other "
-            f"{'account' if one.most == 1 else 'accounts'} of the same ring{_stars(one.low, one.high, one.reviews)}. "
+            f"{'account' if one.most == 1 else 'accounts'} of the same ring"
+            f"{_stars(one.low, one.high, one.reviews)}. "
             f"For an account with {counted(one.size, 'product')}, chance would give {about(one.expected)}."
         )
         yield "reviewer", one.reviewer, one.campaign, "ring", one.reviews, one.expected, one.p_value, sentence
@@ -136,7 +137,8 @@ def copies_evidence(reviews: pd.DataFrame, findings: Findings) -> Iterator[Row]:
     }
     for text in texts.values():
         sentence = (
-            f"{counted(text.reviews, 'review')} of {counted(text.products, 'product')} have nearly the same text"
+            f"{counted(text.reviews, 'review')} of {counted(text.products, 'product')} "
+            "have nearly the same text"
             f"{_within(text.first, text.last)}{_stars(text.low, text.high, text.reviews)}. "
             f"Going by its use elsewhere on the site, chance would give {about(text.expected)}."
         )
@@ -156,7 +158,8 @@ def copies_evidence(reviews: pd.DataFrame, findings: Findings) -> Iterator[Row]:
     for one in own.itertuples():
         text = texts[one.campaign, one.finding]
         sentence = (
-            f"Posted {counted(one.reviews, 'review')} (up to {one.words:,} words) with nearly the same text as "
+            f"Posted {counted(one.reviews, 'review')} (up to {one.words:,} words) "
+            "with nearly the same text as "
             f"{counted(max(text.accounts - 1, 1), 'other account')}{_within(text.first, text.last)}. "
             f"Going by its use elsewhere on the site, chance would give {about(text.expected)}."
         )

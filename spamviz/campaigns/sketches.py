@@ -17,7 +17,7 @@ _SLOTS = 4096
 
 
 def sketch(texts: pa.ChunkedArray | None, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Signatures (none without texts), lengths in words and disclosures. A Chinese character is half a word."""
+    """Signatures (none without texts), lengths in words and disclosures. An ideograph is half a word."""
     words, disclosed = np.zeros(count, np.int32), np.zeros(count, bool)
     signatures = np.empty((0 if texts is None else count, HASHES), np.uint16)
     jobs, done = [], 0
@@ -39,7 +39,7 @@ def _bytes_of(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
 
 @cache
 def _disclosures() -> np.ndarray:
-    """A hash table of the phrases that disclose an incentive or a site's automatic text, each two to four words long."""
+    """A hash table of the phrases, two to four words each, that mark an incentive or an automatic text."""
     phrases = files(__package__).joinpath("disclosures.txt").read_text(encoding="utf-8").splitlines()
     table = np.zeros(_SLOTS, np.uint64)
     for phrase in phrases:

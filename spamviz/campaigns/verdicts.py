@@ -1,4 +1,4 @@
-"""The last touches on weighed accounts: a model's flags, reasons for the runners-up, and what a label would teach."""
+"""Weighed accounts get a model's flags, reasons for the runners-up, and what a label would teach."""
 
 import numpy as np
 import pyarrow as pa

@@ -76,7 +76,7 @@ def owner_role(products: pa.Table) -> str | None:
 
 
 def reviewer_keys(dump: Dump) -> np.ndarray:
-    """Each review's reviewer key: the code of a named account, and a further number for each anonymous review."""
+    """Each review's reviewer key: a named account's code, or a further number for an anonymous review."""
     anonymous = dump.reviewer == ANONYMOUS
     return np.where(anonymous, anonymous.cumsum(dtype=np.int32) + (dump.reviewer_count - 1), dump.reviewer)
 

@@ -75,7 +75,7 @@ def run_starts(*keys: np.ndarray) -> np.ndarray:
 
 
 def in_order(table: pa.Table, first: str, second: str, ties: str) -> pa.Table:
-    """The table sorted by three int32 columns. The last is unique, so the order that rows came in doesn't show."""
+    """The table sorted by three int32 columns. The last is unique, so the rows' first order doesn't show."""
     major, minor, last = arrays(table, first, second, ties)
     both = (major.astype(np.int64) << 32) + minor
     if np.all((both[1:] > both[:-1]) | ((both[1:] == both[:-1]) & (last[1:] > last[:-1]))):

@@ -111,7 +111,8 @@ def predict(study: Study) -> Prediction:
 METHOD = Method(
     "auto",
     "Automatic",
-    "Finds rings, bursts and copied text that chance does not explain. It needs no labels, and learns from any.",
+    "Finds rings, bursts and copied text that chance does not explain. "
+    "It needs no labels, and learns from any.",
     predict,
     needs=(),
     needs_labels=False,

@@ -136,7 +136,7 @@ def _rank(
 def review_log_odds(
     reviews: pa.Table, accounts: pa.Table, hints: pa.Table, dossier: Dossier
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each review's log-odds, and its place in the dossier or -1. Cover has no part in its account's evidence."""
+    """Each review's log-odds, and its place in the dossier or -1. Cover gets none of the evidence."""
     author = positions(reviews["reviewer"].to_numpy(), accounts["reviewer"].to_numpy())
     source = _originals(reviews)
     listed = positions(reviews["row"].to_numpy()[source], dossier.reviews["row"].to_numpy())

@@ -28,7 +28,7 @@ COLUMNS = {
     # `members` and `products` are lists of ids; `harm` is the stars that it moved, summed over products.
     "campaigns": "campaign kind aim score members products first_date last_date reasons "
     "member_count product_count reviews harm",
-    # `reviews` again, in no order, followed by the text and every other column that the dump has about a review.
+    # `reviews` again, in no order, then the text and every other column about a review.
     "details": "review_id reviewer product score flagged campaign rating date",
     # A row a finding. `subject` is reviewer, campaign or product, and `check` is ring, burst or copies,
     # or favour for what speaks for an account.
@@ -130,7 +130,8 @@ class Result:
         changes = "coalesce(names.name, campaign) AS campaign"
         if name == "evidence":
             changes += ", if(subject = 'campaign', coalesce(names.name, id), id) AS id"
-        return f"SELECT own.* REPLACE ({changes}) FROM stored_{name} own LEFT JOIN names ON campaign = names.stored"
+        joined = f"stored_{name} own LEFT JOIN names ON campaign = names.stored"
+        return f"SELECT own.* REPLACE ({changes}) FROM {joined}"
 
 
 def _files(path: Path) -> list[str]:

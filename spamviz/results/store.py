@@ -37,7 +37,7 @@ def table_path(folder: Path, name: str, form: str) -> Path:
 
 
 def check_folder(folder: Path) -> None:
-    """Refuse a folder where a run would overwrite files that no run wrote, such as the dump's own reviews.csv."""
+    """Refuse a folder where a run would overwrite files that no run wrote, such as the dump itself."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Name a folder for the results.")
     if not is_result(folder) and (taken := [name for name in _OWNED if (folder / name).exists()]):

@@ -1,4 +1,4 @@
-"""A plain generator that shares nothing with spamviz.simulation, so that `auto` is tried on a second kind of site."""
+"""A plain generator that shares nothing with spamviz.simulation, for a second kind of site."""
 
 import numpy as np
 import pandas as pd

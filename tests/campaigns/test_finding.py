@@ -41,9 +41,9 @@ def test_cover_does_not_hide_a_ring_and_is_not_flagged():
     assert reviews.query("kind == 'ring'")["score"].min() > reviews.query("kind == 'cover'")["score"].median()
 
 
-@pytest.mark.parametrize("seed", range(20, 24))
-def test_sales_fans_friends_and_stock_phrases_are_no_campaign(seed):
-    assert flagged(spamviz.score(spamviz.load(busy_site(seed).export))) == set()
+def test_sales_fans_friends_and_stock_phrases_raise_an_alarm_no_more_often_than_the_level_allows():
+    alarms = [bool(flagged(spamviz.score(spamviz.load(busy_site(seed).export)))) for seed in range(20, 40)]
+    assert np.mean(alarms) <= 0.05
 
 
 @pytest.mark.parametrize("how", ["column", "text"])
@@ -94,7 +94,8 @@ def test_copies_are_found_in_chinese_and_among_anonymous_reviews():
 def test_reasons_give_the_accounts_own_numbers():
     site = PlainSite(17).ring(size=12, products=6, days=3, cover=0, turnout=1)
     reasons = spamviz.score(spamviz.load(site.export)).reviewers.query("flagged")["reasons"]
-    said = r"Reviewed 6 products, each within 3 days of 11 other accounts of the same ring, all 5 stars\. .*chance would"
+    said = r"Reviewed 6 products, each within 3 days of 11 other accounts of the same ring, all 5 stars"
+    said += r"\. For an account with 6 products, chance would give"
     assert len(reasons) == 12
     assert all(re.match(said, text) for text in reasons)
 

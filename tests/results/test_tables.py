@@ -91,7 +91,8 @@ def test_a_stored_result_opens_the_same(result, tmp_path, form):
     old = result.campaigns["campaign"][0]
     for one in (result, opened):
         renamed = one.renamed({old: "first"}).renamed({"first": "second"})
-        sql = "SELECT count(*) FROM evidence WHERE id = ? UNION ALL SELECT count(*) FROM reviews WHERE campaign = ?"
+        sql = "SELECT count(*) FROM evidence WHERE id = ? "
+        sql += "UNION ALL SELECT count(*) FROM reviews WHERE campaign = ?"
         assert renamed.query(sql, ["second"] * 2).equals(result.query(sql, [old] * 2))
 
 
