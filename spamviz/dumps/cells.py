@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from spamviz.dumps.hashing import spans_of
 from spamviz.dumps.vocabulary import VALUES
 
 Column: TypeAlias = pa.ChunkedArray
@@ -81,7 +82,15 @@ def is_missing(texts: Column) -> Column:
 def is_placeholder(names: Column) -> Column:
     """Whether each name stands for nobody in particular, such as "Amazon Customer" or "j***5"."""
     missing = "|".join(map(re.escape, VALUES["missing"]))
-    return pc.match_substring_regex(names, f"{_PLACEHOLDER}|^(?:{missing})$")
+    joined = names.cast(TEXT).combine_chunks()
+    nobody = mask(pc.match_substring_regex(joined, f"{_PLACEHOLDER}|^(?:{missing})$"))
+    # A search for masks reads each name to its end, so it is kept to those with an asterisk's first byte.
+    letters, bounds = spans_of(joined)
+    stars = np.flatnonzero((letters == ord("*")) | (letters == "＊".encode()[0])).astype(np.uint64)
+    rows = np.unique(np.searchsorted(bounds, stars[(stars >= bounds[0]) & (stars < bounds[-1])], "right") - 1)
+    if len(rows):
+        nobody[rows] |= mask(pc.match_substring_regex(joined.take(rows), f"^(?:{VALUES['masked']})$"))
+    return pa.chunked_array([nobody])
 
 
 def by_distinct(column: Column, read: Callable[[str], Any], kind: pa.DataType) -> Column:
@@ -146,7 +155,7 @@ def unguard(texts: Column) -> Column:
 
 def is_guarded(column: Column) -> bool:
     """Whether `guard` wrote this column: it has guarded cells, and none that lacks the guard."""
-    if column.type != TEXT or not pc.any(pc.starts_with(column, "'")).as_py():
+    if column.type != TEXT or not has_byte(column, b"'"):
         return False
     guarded, bare = (pc.match_substring_regex(column, f"^{mark}{_FORMULA}") for mark in ("'+", ""))
     return pc.any(guarded).as_py() and not pc.any(bare).as_py()
