@@ -24,9 +24,9 @@ class Model:
 
 
 def model_step(
-    title: str, build: Callable[[np.ndarray], Any], most: int, keep_rare: bool = True
+    title: str, build: Callable[[np.ndarray, np.ndarray], Any], most: int, keep_rare: bool = True
 ) -> Step[Model]:
-    """The step that fits `build(labels)` to at most `most` labelled accounts.
+    """The step that fits `build(rows, labels)` to at most `most` labelled accounts.
 
     `keep_rare` suits a classifier whose output is a probability, since only that can be corrected after.
     """
@@ -37,10 +37,11 @@ def model_step(
         sample = training_sample(study, most, keep_rare)
         rows, taught = features.rows(sample), labels[sample]
         scale = Scale.of(rows)
+        rows = scale(rows)
         # A fit that stops at the library's limit of rounds is still a model. The filter is not
         # scoped, since folds run on threads and `catch_warnings` is unsafe there.
         warnings.filterwarnings("ignore", "Stochastic Optimizer: Maximum iterations")
-        classifier = build(taught).fit(scale(rows), taught)
+        classifier = build(rows, taught).fit(rows, taught)
         kept_fake, kept_genuine = (
             (taught == label).sum() / (labels == label).sum() for label in (FAKE, GENUINE)
         )

@@ -7,7 +7,7 @@ import numpy as np
 from spamviz.methods.learner import learner, model_step
 
 
-def _build(_labels: np.ndarray) -> Any:
+def _build(_rows: np.ndarray, _labels: np.ndarray) -> Any:
     from sklearn.linear_model import LogisticRegression
 
     return LogisticRegression(solver="newton-cholesky")

@@ -7,7 +7,7 @@ import numpy as np
 from spamviz.methods.learner import learner, model_step
 
 
-def _build(_labels: np.ndarray) -> Any:
+def _build(_rows: np.ndarray, _labels: np.ndarray) -> Any:
     from sklearn.neural_network import MLPClassifier
 
     return MLPClassifier(random_state=0)

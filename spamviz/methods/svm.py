@@ -8,9 +8,10 @@ from spamviz.errors import InputError
 from spamviz.methods.learner import learner, model_step
 
 _BLOCK = 500_000  # kernel values held at once, few enough for the processor's cache
+_GIVEN_UP = 0.1  # of the rarer class found among the very accounts that it learned from
 
 
-def _build(labels: np.ndarray) -> Any:
+def _build(rows: np.ndarray, labels: np.ndarray) -> Any:
     from sklearn.calibration import CalibratedClassifierCV
     from sklearn.svm import SVC
 
@@ -25,9 +26,12 @@ def _build(labels: np.ndarray) -> Any:
     fewest = int(np.bincount(labels).min())
     if fewest < 2:
         raise InputError("An SVM needs at least 2 labelled accounts of each class to learn from. Label more.")
-    # Unweighted, rare fakes among lookalikes give a flat margin that ranks at random. The calibration
-    # is unweighted, so the scores still follow the base rate.
-    return CalibratedClassifierCV(BlockwiseSVC(class_weight="balanced"), cv=min(5, fewest), ensemble=False)
+    # Where the rarer class hides among lookalikes, the plain SVM gives up on it, and its flat margin ranks
+    # at random. Equal class weights mend that, but elsewhere they blur the top of the ranking.
+    rare = np.bincount(labels).argmin()
+    found = (BlockwiseSVC().fit(rows, labels).decision_function(rows[labels == rare]) > 0) == rare
+    weights = "balanced" if found.mean() < _GIVEN_UP else None
+    return CalibratedClassifierCV(BlockwiseSVC(class_weight=weights), cv=min(5, fewest), ensemble=False)
 
 
 def _kernel_sums(rows: np.ndarray, support: np.ndarray, weights: np.ndarray, gamma: float) -> np.ndarray:

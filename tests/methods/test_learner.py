@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
 from sklearn.svm import SVC
 
 from spamviz.methods import logistic, svm
@@ -15,10 +16,19 @@ def test_the_svm_is_scikit_learns():
     study = study_of(*ring_site())
     sample, features = training_sample(study, 5_000, True), features_of(study)
     scale = Scale.of(features.rows(sample))
-    peer = CalibratedClassifierCV(SVC(class_weight="balanced"), ensemble=False)
+    peer = CalibratedClassifierCV(SVC(), ensemble=False)
     peer.fit(scale(features.rows(sample)), study.labels.reviewers[sample])
     expected = peer.predict_proba(scale(features.rows(np.arange(study.dump.reviewer_count))))[:, 1]
     np.testing.assert_allclose(study.get(svm.METHOD.predict).scores, expected, atol=1e-4)
+
+
+def test_the_svm_still_ranks_where_the_fakes_are_nowhere_a_majority():
+    random = np.random.default_rng(0)
+    rows = random.normal(size=(3_000, 2)).astype(np.float32)
+    chance = np.where(rows[:, 0] > 0, 0.25, 0.03)
+    labels = (random.random(3_000) < chance).astype(np.int8)
+    model = svm._build(rows[:1_000], labels[:1_000]).fit(rows[:1_000], labels[:1_000])
+    assert roc_auc_score(labels[1_000:], model.predict_proba(rows[1_000:])[:, 1]) > 0.68
 
 
 def one_review_each(count, **side):
@@ -31,7 +41,7 @@ def one_review_each(count, **side):
 
 
 def test_a_sample_that_favours_the_rare_class_keeps_the_base_rate_and_says_so():
-    fitted = model_step("The model", lambda _: LogisticRegression(), most=100)
+    fitted = model_step("The model", lambda *_: LogisticRegression(), most=100)
     prediction = predict_with(fitted, one_review_each(1_000), np.arange(1_000))
     assert prediction.scores == pytest.approx(0.1, abs=0.002)
     assert prediction.notes == ("The model learned from a sample of 100 of the labelled accounts.",)
