@@ -6,8 +6,8 @@ import streamlit as st
 
 from spamviz.charts.timeline import reviews_over_time
 from spamviz.methods.auto import FALSE_DISCOVERY
-from spamviz.results import overview, ratings
-from spamviz.ui import downloads, findings, links, session, text, widgets
+from spamviz.results import findings, overview, ratings
+from spamviz.ui import downloads, links, session, text, widgets
 from spamviz.workspace.identity import news
 
 FEW = 3
@@ -142,5 +142,6 @@ if totals.campaigns:
     show_limits()
 
 exports = st.container(horizontal=True)
+downloads.report(view.result, view.site.name, exports)
 for name in ("campaigns", "reviewers", "reviews"):
     downloads.table(partial(view.result.table, name), name, name.capitalize(), exports)

@@ -7,8 +7,8 @@ import streamlit as st
 
 from spamviz.charts.timeline import rating_over_time
 from spamviz.parameters import Parameter
-from spamviz.results import overview, ratings
-from spamviz.ui import downloads, findings, links, session, text, widgets
+from spamviz.results import findings, overview, ratings
+from spamviz.ui import downloads, links, session, text, widgets
 
 SHOWN = 200
 MOST_CAMPAIGNS = 6

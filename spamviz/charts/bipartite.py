@@ -18,11 +18,16 @@ MOST_LABELS = 24  # with more, nobody can tell which line a label is on
 
 
 def bipartite(
-    groups: pd.DataFrame, accounts: pd.DataFrame, products: pd.DataFrame, reviews: pd.DataFrame
+    groups: pd.DataFrame,
+    accounts: pd.DataFrame,
+    products: pd.DataFrame,
+    reviews: pd.DataFrame,
+    labelled: bool = True,
 ) -> go.Figure:
     """Draw the tables of `collusion.overlap`. `accounts` may have a `colour`, and a `note` to go with it.
 
-    A point's custom data is the kind of case that it leads to, and its row.
+    A point's custom data is the kind of case that it leads to, and its row. Unless `labelled`,
+    the lines carry no ratings and dates.
     """
     height = ROW * max(len(accounts), len(products), 4)
     left, right = ((np.arange(len(nodes)) + 0.5) * height / len(nodes) for nodes in (accounts, products))
@@ -35,7 +40,7 @@ def bipartite(
         _lines(start[~own], end[~own], palette.translucent(palette.ORDINARY, 0.3)),
         _lines(start[own], end[own], palette.translucent(palette.ACCENT, 0.45)),
         *_outlines(groups, (accounts, left), (products, right)),
-        _review_labels(reviews, accounts, products, start, end, own),
+        *([_review_labels(reviews, accounts, products, start, end, own)] if labelled else []),
         *_nodes(accounts, "reviewer", 0, left, "circle", accounts.get("colour", palette.ORDINARY)),
         *_nodes(products.assign(detail=_summaries(reviews)), "product", 1, right, "square", palette.ORDINARY),
     ]

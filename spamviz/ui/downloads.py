@@ -7,6 +7,8 @@ from typing import Any
 import plotly.graph_objects as go
 import streamlit as st
 
+from spamviz.results.result import Result
+from spamviz.ui import text
 from spamviz.ui.widgets import PLOTLY_CONFIG
 
 ICON = ":material/download:"
@@ -36,6 +38,19 @@ def figure(drawn: go.Figure, stem: str, label: str = "Download the figure", wher
         return go.Figure(drawn).update_layout(template="plotly_white").to_html(config=PLOTLY_CONFIG)
 
     file(label, page, f"{stem}.html", "text/html", where)
+
+
+def report(result: Result, site: str, where: Any = st) -> None:
+    """All the findings as one printable page, with the names that the tab shows."""
+    account, private = text.namer(), text.hiding_names()
+
+    def page() -> str:
+        from spamviz.cases.findings_report import findings_report
+        from spamviz.cases.report import Showing
+
+        return findings_report(result, site, Showing(account, private))
+
+    file("Findings report", page, "findings.html", "text/html", where)
 
 
 def _table_bytes(rows: Any, suffix: str) -> bytes:

@@ -21,16 +21,17 @@ QUIET = 0.3  # seconds between progress messages, and before the first
 
 def show(sections: dict[str, list[Any]]) -> None:
     # Icons given by name are fetched from a font service when they serve as the tab's icon.
-    st.set_page_config(page_icon=MARK, layout="wide", initial_sidebar_state=250)
+    st.set_page_config(page_icon=MARK, layout="wide")
     page = st.navigation(sections, expanded=True)
-    st.set_page_config(page_title=f"{page.title} · spamviz")
+    touring = page.url_path == "tour"
+    st.set_page_config(f"{page.title} · spamviz", initial_sidebar_state="collapsed" if touring else 250)
     st.logo(MARK, size="large")
     st.html(STYLE)
     sign_in.require()
     bar = _Progress(st.container(key="progress").empty())
     try:
         with progress.listening(bar.hear):
-            _enter_site(shows_data=page.url_path not in ("upload", "sites"))
+            _enter_site(shows_data=page.url_path not in ("upload", "sites"), demo_only=touring)
             page.run()
     except (InputError, OSError) as error:
         st.error(text.plain(error), icon=":material/error:")
@@ -38,9 +39,9 @@ def show(sections: dict[str, list[Any]]) -> None:
     bar.clear()
 
 
-def _enter_site(shows_data: bool) -> None:
+def _enter_site(shows_data: bool, demo_only: bool) -> None:
     with st.sidebar:
-        name = _choose_site()
+        name = _choose_site(demo_only)
         st.toggle(
             "Pseudonyms",
             key="pseudonyms",
@@ -57,9 +58,11 @@ def _enter_site(shows_data: bool) -> None:
         header.badge(mark, icon=":material/science:", color="violet")
 
 
-def _choose_site() -> str | None:
+def _choose_site(demo_only: bool) -> str | None:
     """The open site. The list has no default, so that the URL always names it."""
     state, names = st.session_state, session.site_names()
+    if demo_only and state.get("site") != DEMO:
+        state["_next_site"] = DEMO
     if "_next_site" in state:
         state["site"] = state.pop("_next_site")
     elif state.get("site") not in names and "_view" in state:
@@ -74,9 +77,15 @@ def _choose_site() -> str | None:
         elif linked in names:
             state["site"] = linked
     chosen = st.selectbox(
-        "Site", names, None, key="site", bind="query-params", on_change=links.leave_selection
+        "Site",
+        names,
+        None,
+        key="site",
+        bind="query-params",
+        on_change=links.leave_selection,
+        disabled=demo_only,
     )
-    return DEMO if names == [DEMO] else chosen
+    return DEMO if demo_only or names == [DEMO] else chosen
 
 
 class _Progress:

@@ -43,6 +43,15 @@ def delete_site(site: Site) -> None:
     SHARED.clear()
 
 
+def reset_demo() -> None:
+    """Drop the demo's decisions and stored dump. Nothing in it is private, so what was computed may stay."""
+    if LAUNCH.demo:
+        st.session_state.pop("_demo_store", None)
+    elif site := workspace().find(DEMO):
+        site.delete()
+    jobs.forget()
+
+
 def site_names() -> list[str]:
     own = [] if LAUNCH.demo else [site.name for site in workspace().sites() if not site.generated]
     return [*own, DEMO]

@@ -3,9 +3,8 @@ from datetime import datetime
 import pyarrow as pa
 import pytest
 
-from spamviz.results import overview, ratings
+from spamviz.results import findings, overview, ratings
 from spamviz.results.result import Result, Run
-from spamviz.ui import findings
 
 # A kettle with honest ratings of 2 and 3, then two bought fives; and an untouched mug of the same brand.
 TABLES = {

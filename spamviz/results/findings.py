@@ -1,12 +1,12 @@
-"""A result's findings in words, for the pages that show them."""
+"""A result's findings in words, for the pages and the report."""
 
 from typing import Any
 
 import pandas as pd
 
+from spamviz.campaigns.sentences import counted
 from spamviz.results.overview import CHECKS, Totals
 from spamviz.results.result import Run
-from spamviz.ui import text
 
 KINDS = {"ring": "Ring", "burst": "Burst", "copies": "Copied text"}
 
@@ -14,14 +14,14 @@ KINDS = {"ring": "Ring", "burst": "Burst", "copies": "Copied text"}
 def answer(totals: Totals, run: Run) -> str:
     """Is anything going on? A check that could not run is never reported as one that found nothing."""
     accounts, products = (
-        text.count(totals.flagged_accounts, "account"),
-        text.count(totals.touched_products, "product"),
+        counted(totals.flagged_accounts, "account"),
+        counted(totals.touched_products, "product"),
     )
     if totals.campaigns:
         who = f"by {accounts} " if totals.flagged_accounts else ""
-        return f"{text.count(totals.campaigns, 'campaign')} {who}touched {products}"
+        return f"{counted(totals.campaigns, 'campaign')} {who}touched {products}"
     if totals.flagged_accounts or totals.flagged_reviews:
-        return f"{accounts} and {text.count(totals.flagged_reviews, 'review')} flagged, outside any campaign"
+        return f"{accounts} and {counted(totals.flagged_reviews, 'review')} flagged, outside any campaign"
     missed = sum(check in run.unchecked for check in CHECKS)
     if missed == len(CHECKS):
         return "This dump could not be checked for campaigns"

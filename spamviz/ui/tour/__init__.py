@@ -1,0 +1,1 @@
+"""The tour: one story on the demo, told to a room."""

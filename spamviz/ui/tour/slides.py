@@ -1,0 +1,261 @@
+"""The eight steps of the story. Each says what was computed, draws it, and links to the full page."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from spamviz.cases.deciding import Verdict, decisions_on, verdicts_on
+from spamviz.cases.report import Showing, block
+from spamviz.charts import enlarging, palette
+from spamviz.charts.bipartite import bipartite
+from spamviz.charts.classifiers import measures
+from spamviz.charts.indicators import histograms
+from spamviz.charts.maps import track_map
+from spamviz.charts.network import account_network
+from spamviz.charts.timeline import rating_over_time
+from spamviz.collusion.graph import WINDOW
+from spamviz.collusion.groups import MIN_PRODUCTS
+from spamviz.geo.radius import tracks
+from spamviz.indicators.catalogue import INDICATORS
+from spamviz.indicators.indicator import FAMILIES
+from spamviz.methods.catalogue import METHODS
+from spamviz.methods.method import THRESHOLD
+from spamviz.results import findings, ratings
+from spamviz.study import Study
+from spamviz.ui import jobs, network, panel, session, text
+from spamviz.ui.tour import story
+from spamviz.ui.tour.stage import Stage
+
+LANES = 6
+
+
+def rating_jumps(stage: Stage, study: Study) -> None:
+    jump = study.get(story.jump)
+    first, last = jump.campaign["first_date"], jump.campaign["last_date"]
+    stage.say(
+        f"A restaurant jumps from {jump.before:.1f} to {jump.after:.1f} stars",
+        f"{jump.product['product_name']} gained that in {(last.normalize() - first.normalize()).days + 1} "
+        f"days, from {findings.period(first, last)}. Did the cooking get better?",
+    )
+    # Nothing is flagged yet, as far as the audience knows.
+    figure = rating_over_time(jump.days.assign(flagged=0), [(first, last, "")])
+    figure.layout["showlegend"] = False
+    stage.chart(_close_up(figure, jump), "tour_jump")
+    stage.link("products", "Open the product", product=jump.product["product"])
+
+
+def indicators_hint(stage: Stage, study: Study) -> None:
+    hints = study.get(story.hints)
+    during, otherwise = map(len, hints.sides.both)
+    best = INDICATORS[hints.best]
+    stage.say(
+        f"The {during} reviewers behind the jump stand out",
+        f"They differ most from its other {otherwise} reviewers in {best.title.lower()}. That is only a hint: "
+        f"{text.count(hints.alike, 'other account')} on the site go as far as the typical one of them.",
+    )
+    figure = histograms(hints.bins, ("During the jump", "At other times"))
+    figure.update_layout(dragmode=False, yaxis_title="Reviewers up to this value")
+    stage.chart(figure, "tour_hints")
+    stage.link("indicators", "Open the indicators", family=FAMILIES[best.family], indicator=hints.best)
+
+
+def groups_overlap(stage: Stage, study: Study) -> None:
+    teams = study.get(story.teams)
+    overlap = teams.overlap
+    stage.say(
+        f"They form {teams.count:,} small groups that overlap",
+        f"In each group, every account reviewed the restaurant and the same {MIN_PRODUCTS.default - 1} or more "
+        f"other products. Here are {len(overlap.groups)} of them: accounts on the left, and a line for each review.",
+    )
+    accounts = overlap.accounts.assign(
+        name=text.accounts(overlap.accounts["id"]),
+        colour=_colours(study, overlap.accounts["code"].to_numpy()),
+    )
+    figure = bipartite(overlap.groups, accounts, overlap.products, overlap.reviews, labelled=False)
+    stage.chart(figure, "tour_groups")
+    stage.link("groups", "Open the groups", group=overlap.groups["group"].iloc[0])
+
+
+def graph_shows_ring(stage: Stage, study: Study) -> None:
+    web, size = study.get(story.web), len(study.get(story.jump).ring)
+    codes = web.spots["code"].to_numpy()
+    others = np.count_nonzero(~np.isin(codes, study.get(story.jump).ring))
+    stage.say(
+        f"Together they are one ring of {size} accounts",
+        f"A line joins two accounts that reviewed a product within {WINDOW.default} days of each other. Of "
+        f"the ring's {size * (size - 1) // 2:,} pairs, {len(web.inside):,} did, typically on "
+        f"{np.median(web.inside.common):.0f} products."
+        + " Grey accounts only crossed its path."
+        * bool(others),
+    )
+    # Spread over the whole screen, at about the size at which the network is then shown.
+    spots = web.spots.assign(
+        x=web.spots["x"] / web.spots["x"].abs().max() * 0.43 * stage.width,
+        y=web.spots["y"] / web.spots["y"].abs().max() * 0.42 * stage.height,
+        name=text.accounts(study.dump.reviewer_ids.take(codes)),
+        colour=_colours(study, codes),
+        note="",
+    )
+    drawn = account_network(spots, web.links, labelled=False)
+    with stage.picture:
+        network.show(
+            enlarging.network(drawn, 1.3 * stage.scale),
+            "tour_network",
+            scene=f"{stage.width} {stage.height}",
+            description="The ring's accounts and their links",
+            height=stage.height,
+        )
+    stage.link("graph", "Open the graph", community=web.community + 1)
+
+
+def map_shows_travels(stage: Stage, study: Study) -> None:
+    travels, located = study.get(story.travels), study.get(tracks)
+    track, name = travels.track, text.account(study.dump.reviewer_ids[travels.account].as_py())
+    days = (track["date"].max() - track["date"].min()).days + 1
+    stage.say(
+        f"One of them reviews in {track['city'].nunique()} cities in {days:,} days",
+        f"These are the {len(track)} shop reviews of {name}, in order. Unflagged accounts with as many "
+        f"typically keep to {text.count(round(travels.usual), 'city', 'cities')}. People do travel, so this alone "
+        "proves nothing.",
+    )
+    deck = track_map(
+        track,
+        located.centre(travels.account),
+        colours=[palette.SUSPECT] * len(track),
+        dark=st.context.theme.type == "dark",
+        width=round(stage.width / stage.scale),
+        height=round(stage.height / stage.scale),
+    )
+    stage.picture.pydeck_chart(
+        enlarging.deck(deck, stage.scale), height=stage.height, key=f"tour_map:{stage.width}:{stage.height}"
+    )
+    stage.link("trajectories", "Open its travels", account=name)
+
+
+def methods_compared(stage: Stage, study: Study) -> None:
+    titles = [METHODS[name].title for name in story.COMPARED]
+    stage.link("classifiers", "Open the comparison", methods=titles, folds=story.FOLDS)
+    comparison = jobs.latest(
+        "tour contest",
+        None,
+        lambda: study.get(story.contest),
+        "Testing the methods",
+        where=session.current().notices,
+    ).value
+    if comparison is None:
+        stage.say(
+            "Which method finds such accounts?", f"Testing {', '.join(titles)} on accounts new to them…"
+        )
+        return
+    table = comparison.accounts.summary(THRESHOLD.default)
+    best = table.loc[table["f1"].idxmax()]
+    stage.say(
+        f"{METHODS[best['method']].title} does best: it finds {best['recall']:.0%} of the fakes",
+        f"{best['precision']:.0%} of its flags are right. Each method was tested on accounts whose labels it "
+        "had not seen. It did see their partners' labels, and this site is generated: expect less on a real one.",
+    )
+    figure = measures(table, ("recall", "precision", "f1"))
+    figure.update_traces(
+        x=["Fakes found", "Flags that are right", "Both in one (F1)"],
+        texttemplate="%{y:.0%}",
+        insidetextanchor="start",
+        textangle=0,
+    )
+    stage.chart(figure.update_layout(yaxis_tickformat=".0%"), "tour_methods")
+
+
+def moderator_decides(stage: Stage, study: Study) -> None:
+    view, opened = session.current(), study.get(story.ring_case)
+    case, store = opened.case, view.store
+    verdict = _verdict(case.id)
+
+    def decide(chosen: str) -> None:
+        # The frame opens the demo on this page. Should that ever fail, no real site gets these decisions.
+        assert view.site.generated
+        store.record(
+            decisions_on(case, Verdict(chosen), opened.members),
+            view.moderator or "Tour",
+            run=study.get(story.jump).result.run,
+        )
+        jobs.Job(None, lambda: story.decided(study, store), "Scoring again")
+
+    said = {"fake": "are fake", "genuine": "are cleared", "unsure": "need a second look"}
+    stage.say(
+        f"Decided: {len(case.members)} accounts {said[verdict]}"
+        if verdict
+        else "A person decides, on the evidence",
+        case.findings[0].sentence,
+    )
+    stage.picture.html(f"<style>.st-key-tour_evidence {{ --zoom: {1.05 * stage.scale:.2f} }}</style>")
+    with stage.picture:
+        # The restaurant leads, since the story is about it.
+        restaurant = study.get(story.jump).product["product"]
+        lanes = sorted(case.products, key=lambda product: product.id != restaurant)[:LANES]
+        panel.show(block("timeline", replace(case, products=lanes), Showing()), "tour_evidence")
+        row = st.container(key="tour_verdicts", horizontal=True, horizontal_alignment="center")
+    for choice in said:
+        row.button(
+            choice.capitalize(),
+            f"tour_{choice}",
+            type="primary" if choice == verdict else "secondary",
+            on_click=decide,
+            args=(choice,),
+            shortcut=choice[0].upper(),
+        )
+    stage.link("case", "Open the case", kind="campaign", id=case.id)
+
+
+def rating_corrected(stage: Stage, study: Study) -> None:
+    jump = study.get(story.jump)
+    id, verdict = jump.product["product"], _verdict(jump.campaign["campaign"])
+    result = story.decided(study, session.current().store)
+    product = ratings.product_row(result, id)
+    assert product is not None
+    rating, adjusted, flagged = product[["rating", "adjusted_rating", "flagged_reviews"]]
+    left_out = f"without {flagged} of its {product['reviews']} reviews"
+    if not flagged:
+        stage.say(
+            f"The rating stays at {rating:.1f} stars",
+            "The moderator cleared the accounts, so their reviews count. A person's decision outranks the detector.",
+        )
+    elif verdict == "fake":
+        stage.say(
+            f"The rating is corrected from {rating:.1f} to {adjusted:.1f} stars",
+            f"That is {product['product_name']} {left_out}. The decision is on record with its evidence, "
+            "it can be undone, and the detector learns from it.",
+        )
+    else:
+        stage.say(
+            f"The rating would fall from {rating:.1f} to {adjusted:.1f} stars",
+            f"That is {product['product_name']} {left_out}. No moderator has confirmed the ring yet: "
+            "go back a step to decide.",
+        )
+    stage.chart(_close_up(rating_over_time(ratings.product_days(result, id)), jump), "tour_corrected")
+    stage.link("products", "Open the product", product=id)
+
+
+def _verdict(campaign: str) -> str | None:
+    name = ("campaign", campaign)
+    return verdicts_on(session.current().store, [name]).get(name)
+
+
+def _colours(study: Study, accounts: np.ndarray) -> list[str]:
+    return np.where(np.isin(accounts, study.get(story.jump).ring), palette.SUSPECT, palette.ORDINARY).tolist()
+
+
+def _close_up(figure: go.Figure, jump: story.Jump) -> go.Figure:
+    """The year around the jump, and the stars that it spans. The first few reviews swing too widely to show."""
+    start = jump.campaign["first_date"] - pd.DateOffset(years=1)
+    stars = jump.days.loc[jump.days["date"] >= start, ["rating", "adjusted_rating"]].to_numpy()
+    spec = figure.to_dict()
+    spec["layout"]["xaxis"]["range"] = [str(start), str(jump.days["date"].max())]
+    spec["layout"]["yaxis2"] |= {
+        "range": [stars.min() - 0.15, stars.max() + 0.15],
+        "dtick": 0.25,
+        "domain": [0.38, 1],
+    }
+    spec["layout"]["yaxis"] |= {"domain": [0, 0.3], "nticks": 3, "title": {"text": "Reviews"}}
+    return go.Figure(spec, _validate=False)

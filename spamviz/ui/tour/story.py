@@ -1,0 +1,180 @@
+"""The facts of the story, worked out from the demo. Nothing here calls Streamlit, so it can run ahead.
+
+The simulator says only which restaurant to look at. Who is behind it comes from the detector, with no labels.
+"""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from spamviz.cases.surroundings import OpenCase, open_case
+from spamviz.collusion import layout
+from spamviz.collusion.communities import communities
+from spamviz.collusion.graph import Graph
+from spamviz.collusion.groups import groups
+from spamviz.collusion.overlap import Overlap, count_among, overlap_of
+from spamviz.dumps.labels import FAKE, GENUINE, UNKNOWN
+from spamviz.evaluation.compare import Comparison, compare
+from spamviz.evaluation.distributions import Sides, distributions, single_indicators
+from spamviz.evaluation.metrics import Ranking
+from spamviz.geo.radius import tracks
+from spamviz.indicators.table import indicator_table
+from spamviz.methods import auto
+from spamviz.methods.catalogue import METHODS
+from spamviz.methods.scoring import result_of
+from spamviz.results import ratings
+from spamviz.results.result import Result
+from spamviz.simulation.demo import demo_site
+from spamviz.study import Study, step
+from spamviz.ui.cache import SHARED
+from spamviz.ui.view import demo_dump
+from spamviz.workspace.decisions import DecisionStore
+from spamviz.workspace.site_result import site_result
+
+COMPARED = ("auto", "knn-plus", "collective", "svm", "knn")
+FOLDS = 3
+SMALL_GROUP = 5
+
+
+def demo_study() -> Study:
+    """The demo as generated, whatever has been stored or decided since."""
+    return Study(SHARED.recall("demo", demo_dump), memory=SHARED)
+
+
+@dataclass(frozen=True, eq=False)
+class Jump:
+    result: Result
+    product: pd.Series
+    days: pd.DataFrame
+    campaign: pd.Series  # what it did to this product: `reviews`, `first_date` and `last_date`
+    before: float
+    after: float
+    ring: np.ndarray  # reviewer codes
+
+
+@step()
+def jump(study: Study) -> Jump:
+    result = result_of(Study(study.dump, memory=study.memory), auto.METHOD)
+    id = demo_site().campaigns["products"][0][0].as_py()
+    product, days = ratings.product_row(result, id), ratings.product_days(result, id)
+    campaign = ratings.product_campaigns(result, id).iloc[0]
+    before = days["rating"][days["date"] < campaign["first_date"].normalize()].iloc[-1]
+    after = days["rating"][days["date"] <= campaign["last_date"]].iloc[-1]
+    members = result.query(
+        "SELECT unnest(members) AS id FROM campaigns WHERE campaign = ?", [campaign["campaign"]]
+    )
+    return Jump(result, product, days, campaign, before, after, _codes(study, members["id"]))
+
+
+@dataclass(frozen=True, eq=False)
+class Hints:
+    sides: Sides  # the restaurant's reviewers during the jump, and at other times
+    bins: pd.DataFrame
+    best: str
+    alike: int  # other accounts on the site that go as far on the best indicator as the jump's median one
+
+
+@step(jump, indicator_table)
+def hints(study: Study) -> Hints:
+    found = study.get(jump)
+    visits = found.result.query(
+        """SELECT reviewer, bool_or(date BETWEEN ? AND ?) AS during FROM reviews
+           WHERE product = ? AND reviewer IS NOT NULL GROUP BY 1 ORDER BY 1""",
+        [found.campaign["first_date"], found.campaign["last_date"], found.product["product"]],
+    )
+    classes = np.full(study.dump.reviewer_count, UNKNOWN, np.int8)
+    classes[_codes(study, visits["reviewer"])] = np.where(visits["during"], FAKE, GENUINE)
+    sides, table = Sides.of(study.dump, classes), study.with_settings(indicators="IBI").get(indicator_table)
+    values = {name: table.columns[name].raw()[:, 0] for name in single_indicators(table)}
+    known = classes != UNKNOWN
+    aucs = {name: Ranking.of(own[known], classes[known] == FAKE).auc() for name, own in values.items()}
+    best = sorted(aucs, key=lambda name: -abs(aucs[name] - 0.5))[:2]
+    leading = values[best[0]] * np.sign(aucs[best[0]] - 0.5)
+    alike = np.count_nonzero(leading[classes != FAKE] >= np.median(leading[sides.suspects]))
+    return Hints(sides, distributions(table, best, sides), best[0], int(alike))
+
+
+@dataclass(frozen=True, eq=False)
+class Teams:
+    count: int  # of the groups that reviewed the restaurant and are made of the ring's accounts
+    overlap: Overlap
+
+
+@step(jump, groups)
+def teams(study: Study) -> Teams:
+    found, mined = study.get(jump), study.get(groups)
+    restaurant = np.array([pc.index(study.dump.product_ids, found.product["product"]).as_py()])
+    sizes, products = mined.members.sizes, mined.products.sizes
+    theirs = (count_among(mined.members, found.ring) == sizes) & (count_among(mined.products, restaurant) > 0)
+    drawable = theirs & (sizes <= SMALL_GROUP) & (products <= SMALL_GROUP)
+    return Teams(int(theirs.sum()), overlap_of(study, int(np.argmax(drawable * sizes * products)), others=2))
+
+
+@dataclass(frozen=True, eq=False)
+class Web:
+    community: int
+    spots: pd.DataFrame
+    links: Graph
+    inside: Graph  # among the ring alone
+
+
+@step(jump, communities)
+def web(study: Study) -> Web:
+    ring = study.get(jump).ring
+    community = int(pd.Series(study.get(communities).of_account[ring]).mode()[0])
+    spots = layout.opened(study, community)
+    among = partial(layout.links_among, study)
+    return Web(community, spots, among(spots["code"].to_numpy()), among(np.sort(ring)))
+
+
+@dataclass(frozen=True, eq=False)
+class Travels:
+    account: int
+    track: pd.DataFrame
+    usual: float  # the median number of cities among unflagged accounts with at least as many shop reviews
+
+
+@step(jump, tracks)
+def travels(study: Study) -> Travels:
+    found, located = study.get(jump), study.get(tracks)
+    owners = np.repeat(np.arange(len(located.sizes)), located.sizes)
+    cities = pd.Series(located.places.city[located.place]).groupby(owners).nunique()
+    account = int(cities.reindex(found.ring).idxmax())
+    flagged = _codes(study, found.result.query("SELECT reviewer FROM reviewers WHERE flagged")["reviewer"])
+    peers = np.setdiff1d(np.flatnonzero(located.sizes >= located.sizes[account]), flagged)
+    return Travels(account, located.of(account), float(cities[peers].median()))
+
+
+@step()
+def contest(study: Study) -> Comparison:
+    labelled = Study(study.dump, {"folds": FOLDS}, demo_site().labels(study.dump), memory=study.memory)
+    return compare(labelled, [METHODS[name] for name in COMPARED])
+
+
+@step(jump)
+def ring_case(study: Study) -> OpenCase:
+    found = study.get(jump)
+    opened = open_case(found.result, "campaign", found.campaign["campaign"])
+    assert opened
+    return opened
+
+
+def decided(study: Study, store: DecisionStore) -> Result:
+    """The demo scored again, with the decisions made on it."""
+    if not (version := store.version):
+        return study.get(jump).result
+    return SHARED.recall(("tour", store, version), lambda: site_result(study, auto.METHOD, store), large=True)
+
+
+def prepare(study: Study) -> None:
+    for coming in (hints, teams, web, travels, ring_case, contest):
+        study.get(coming)
+
+
+def _codes(study: Study, ids: pd.Series) -> np.ndarray:
+    known = study.dump.reviewer_ids
+    return np.asarray(pc.index_in(pa.array(ids.tolist(), known.type), known))
