@@ -121,7 +121,8 @@ def _differing(here: str, there: str) -> int:
     for table, key in (("reviewers", "reviewer"), ("reviews", "review_id")):
         total += duckdb.sql(
             f"""SELECT count(*) FROM read_parquet(?) one FULL JOIN read_parquet(?) other USING ({key})
-                WHERE one.flagged IS DISTINCT FROM other.flagged OR one.campaign IS DISTINCT FROM other.campaign
+                WHERE one.flagged IS DISTINCT FROM other.flagged
+                   OR one.campaign IS DISTINCT FROM other.campaign
                    OR abs(one.score - other.score) > 1e-6""",
             params=[f"{here}/{table}.parquet", f"{there}/{table}.parquet/*.parquet"],
         ).fetchall()[0][0]

@@ -16,7 +16,7 @@ from spamviz.campaigns.chance import log_ways, poisson_surprise
 from spamviz.campaigns.observations import by_product_and_day
 from spamviz.dumps.dump import NO_DAY
 from spamviz.engine.buckets import bucket
-from spamviz.engine.columns import arrays, coded, frozen, run_starts
+from spamviz.engine.columns import arrays, coded, frozen, run_starts, with_columns
 from spamviz.engine.kernels import kernel
 
 LONGEST_DAYS = 200
@@ -27,8 +27,23 @@ _SEEDS = 8
 _SCALES = 3.0
 
 
+def stretches(rows: pa.Table) -> pa.Table:
+    """Stage, by product: add `stretch`, a key for a busy day or for the days between two.
+
+    No meeting reaches across a busy day, so a viral product's meetings can be found in several partitions.
+    """
+    rows = by_product_and_day(rows.select(["row", "reviewer", "product", "day", "stars", "size", "counts"]))
+    product, day = arrays(rows, "product", "day")
+    starts = run_starts(product, day)
+    sizes, product, day = np.diff(starts), product[starts[:-1]].astype(np.int64), day[starts[:-1]]
+    begins = sizes > _CROWD
+    begins[1:] = begins[1:] | begins[:-1] | (product[1:] != product[:-1])
+    first = np.maximum.accumulate(np.arange(len(begins)) * begins)
+    return with_columns(rows, stretch=np.repeat(((product << 32) + day)[first], sizes))
+
+
 def meet(rows: pa.Table, background: Background) -> pa.Table:
-    """Stage, by product: a row for each review and each other account that it meets."""
+    """Stage, by stretch: a row for each review and each other account that it meets."""
     rows = by_product_and_day(rows)
     reviewer, product, day, size, counts, row = arrays(
         rows, "reviewer", "product", "day", "size", "counts", "row"
@@ -36,7 +51,8 @@ def meet(rows: pa.Table, background: Background) -> pa.Table:
     active = np.flatnonzero(counts & (size >= RING_PRODUCTS))
     days = run_starts(product, day)
     which = np.searchsorted(days, active, "right")
-    outline = coded(product)[0][active], day[active], days[which - 1], days[which], size[active]
+    stretch = np.searchsorted(run_starts(*arrays(rows, "stretch")), active, "right").astype(np.int32)
+    outline = stretch, day[active], days[which - 1], days[which], size[active]
     nothing = np.empty(0, np.int32)
     total = _meetings(*outline, background.reviews, nothing, nothing, nothing)
     own, other, crowd = (np.empty(total, np.int32) for _ in range(3))

@@ -11,7 +11,7 @@ from spamviz.campaigns.copies import find_copies
 from spamviz.campaigns.crowds import describe_crowds
 from spamviz.campaigns.dossier import Dossier, compile_dossier
 from spamviz.campaigns.hints import add_company, closeness_of, near_miss_hints, sum_up_accounts
-from spamviz.campaigns.links import link, meet
+from spamviz.campaigns.links import link, meet, stretches
 from spamviz.campaigns.observations import describe_accounts, mark_shared_devices, observe
 from spamviz.campaigns.rings import find_rings
 from spamviz.campaigns.spreading import spread
@@ -41,7 +41,7 @@ def search(engine: Engine, dump: Keyed) -> Search:
     unchecked = _unchecked(dump.roles, background)
 
     progress.report("Looking for rings", 0.25)
-    meetings = engine.run(meet, rows, by="product", background=background)
+    meetings = engine.run(meet, engine.run(stretches, rows, by="product"), by="stretch", background=background)
     ties, links, implicated = engine.run(link, meetings, by="reviewer", background=background)
     del meetings
     links = engine.gather(links)

@@ -1,6 +1,8 @@
 """Files or DataFrames in, one Dump out."""
 
+import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -10,6 +12,7 @@ from spamviz.dumps.choices import Choices
 from spamviz.dumps.containers.reading import read_sources
 from spamviz.dumps.dump import Dump
 from spamviz.dumps.remembering import recalled
+from spamviz.dumps.room import check_room
 from spamviz.errors import InputError
 
 
@@ -37,6 +40,7 @@ def load(
     given = [one for source in sources for one in (source if type(source) in (list, tuple) else [source])]
     if not given:
         raise InputError("Name at least one file of reviews.")
+    check_room([Path(one) for one in given if isinstance(one, str | os.PathLike)], to_score=False)
     contents = read_sources(given)
     dump = assemble(contents, choices.over(recalled(remembered or {}, contents)))
     del contents

@@ -1,4 +1,4 @@
-"""Whether scoring some files fits in this machine's memory, judged before they are read."""
+"""Whether some files fit in this machine's memory, judged before they are read."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -14,13 +14,13 @@ _LEAST_ROW_BYTES = 24
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
-def check_room(paths: Sequence[Path]) -> None:
-    """The estimate is a low one, so that nothing is refused which might run."""
+def check_room(paths: Sequence[Path], to_score: bool = True) -> None:
+    """The estimate is low, so that nothing is refused which might run. Loading needs only the copies."""
     sizes = [_rows_and_bytes(file) for path in paths for file in _files(path.expanduser())]
-    needed = sum(BYTES_A_ROW * rows + COPIES * size for rows, size in sizes)
+    needed = sum(to_score * BYTES_A_ROW * rows + COPIES * size for rows, size in sizes)
     if needed > 64 * MB and needed > (memory := memory_limit()):
         raise InputError(
-            f"Scoring these files needs at least {needed / GB:,.1f} GB of memory, and this machine allows "
+            f"These files need at least {needed / GB:,.1f} GB of memory, and this machine allows "
             f"{memory / GB:,.1f} GB. Score them on a Dask cluster, with --cluster ADDRESS."
         )
 

@@ -52,7 +52,10 @@ class Parts:
 
 @dataclass
 class PartitionedEngine:
-    """A key with `bounds` is partitioned by range, which keeps close keys together; any other by hash."""
+    """Partitions hold ranges of keys, so that read in turn they have the order of one machine's table.
+
+    A key's `bounds` are fixed, or else found from a sample. Only several inputs with no bounds go by hash.
+    """
 
     pool: Pool
     count: int = 1
@@ -62,7 +65,9 @@ class PartitionedEngine:
     shuffled: int = 0  # bytes so far
 
     def run(self, stage: Callable[..., Any], *inputs: Parts, by: str | None = None, **summaries: Any) -> Any:
-        if by:
+        if by and by not in self.bounds and len(inputs) == 1:
+            inputs = (self.ranged(inputs[0], partial(_keys, key=by), split_ties=False),)
+        elif by:
             inputs = tuple(self.arranged(rows, by) for rows in inputs)
         elif len(inputs) > 1:
             raise TypeError(
@@ -106,13 +111,18 @@ class PartitionedEngine:
                 return rows
         return self._shuffled(rows, route)
 
-    def ranged(self, rows: Parts, ranks: Callable[[pa.Table], np.ndarray]) -> Parts:
+    def ranged(self, rows: Parts, ranks: Callable[[pa.Table], np.ndarray], split_ties: bool = True) -> Parts:
         """The rows in partitions of about equal size, with lower ranks in earlier ones."""
         numbers = range(len(rows.handles))
-        sample = partial(_sample_ranks, ranks=ranks)
-        samples = np.sort(np.concatenate(self.pool.fetch(self.pool.map(sample, rows.handles, numbers))))
-        bounds = samples[np.arange(1, self.count) * len(samples) // self.count] if len(samples) else samples
-        return self._shuffled(rows, partial(_by_rank, ranks=ranks, bounds=bounds))
+        ranked = partial(_ranked, ranks=ranks, split_ties=split_ties)
+        found = self.pool.fetch(self.pool.map(partial(_sample, ranked=ranked), rows.handles, numbers))
+        samples, weights = (np.concatenate(side) for side in zip(*found, strict=True))
+        order = np.argsort(samples)
+        cuts = np.searchsorted(
+            weights[order].cumsum(), np.arange(1, self.count) * weights.sum() / self.count, "right"
+        )
+        bounds = samples[order[cuts]] if len(samples) else samples
+        return self._shuffled(rows, partial(_by_rank, ranked=ranked, bounds=bounds))
 
     def _shuffled(self, rows: Parts, route: Route) -> Parts:
         sources = len(rows.handles)
@@ -163,19 +173,26 @@ def _is_settled(table: pa.Table, number: int, key: str, bounds: np.ndarray) -> b
     return bool((np.searchsorted(bounds, ends, "right") == number).all())
 
 
-def _tie_broken(ranks: np.ndarray, source: int) -> np.ndarray:
-    """Complex numbers sort by one part and then the other, which shares out a rank that most rows have."""
-    return ranks + 1j * source
+def _keys(table: pa.Table, key: str) -> np.ndarray:
+    return table[key].to_numpy()
 
 
-def _sample_ranks(table: pa.Table, source: int, ranks: Callable[[pa.Table], np.ndarray]) -> np.ndarray:
-    return _tie_broken(np.sort(ranks(table))[:: max(1, table.num_rows // _SAMPLED_RANKS)], source)
-
-
-def _by_rank(
-    table: pa.Table, source: int, ranks: Callable[[pa.Table], np.ndarray], bounds: np.ndarray
+def _ranked(
+    table: pa.Table, source: int, ranks: Callable[[pa.Table], np.ndarray], split_ties: bool
 ) -> np.ndarray:
-    return np.searchsorted(bounds, _tie_broken(ranks(table), source), "right")
+    """Complex numbers sort by one part and then the other, which shares out a rank that most rows have."""
+    return ranks(table) + 1j * source if split_ties else ranks(table)
+
+
+def _sample(table: pa.Table, source: int, ranked: Route) -> tuple[np.ndarray, np.ndarray]:
+    """Some ranks, and the number of rows that each stands for."""
+    step = max(1, table.num_rows // _SAMPLED_RANKS)
+    ranks = np.sort(ranked(table, source))[::step].copy() if table.num_rows else np.empty(0, np.uint8)
+    return ranks, np.full(len(ranks), step)
+
+
+def _by_rank(table: pa.Table, source: int, ranked: Route, bounds: np.ndarray) -> np.ndarray:
+    return np.searchsorted(bounds, ranked(table, source), "right")
 
 
 def _marked(table: pa.Table, source: int, route: Route) -> pa.Table:

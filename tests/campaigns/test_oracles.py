@@ -14,7 +14,7 @@ from scipy import stats
 import spamviz
 from spamviz.campaigns.background import background_of, tally
 from spamviz.campaigns.chance import binomial_surprise, binomial_tail, poisson_surprise
-from spamviz.campaigns.links import LONGEST_DAYS, meet
+from spamviz.campaigns.links import LONGEST_DAYS, meet, stretches
 from spamviz.campaigns.observations import describe_accounts, observe
 from spamviz.campaigns.sketches import sketch
 from spamviz.campaigns.spreading import spread, values_for
@@ -66,7 +66,7 @@ def test_meetings_match_a_walk_over_all_pairs():
             crowd = between if own.day == other.day else 2 * between - 2
             if abs(own.day - other.day) <= LONGEST_DAYS and 2 * crowd * other.size < len(table):
                 expected[own.row, other.reviewer] = crowd / len(table)
-    found = meet(rows, background_of(tally(rows))).to_pandas()
+    found = meet(stretches(rows), background_of(tally(rows))).to_pandas()
     assert len(expected) > 1000
     assert found.set_index(["row", "partner"])["share"].to_dict() == pytest.approx(expected)
 
