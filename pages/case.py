@@ -18,8 +18,7 @@ if name is None:
     verdict_bar.show(view, None, seen, back_to=work.go_back)
     st.title("No case is waiting")
     st.write(
-        f"Of the queue as you filtered it, {text.count(work.waiting or 0, 'case')} that you passed over or "
-        "a colleague holds."
+        f"Passed over, or with a colleague: {text.count(work.waiting or 0, 'case')} of the queue."
         if work.waiting
         else "Every case of the queue, as you filtered it, is decided or snoozed."
     )
@@ -73,7 +72,7 @@ verdict_bar.show(
 verdicts = verdicts_on(store, [("reviewer", partner.id) for partner in case.partners])
 showing = panel.showing(
     blind=verdict_bar.blind() and (standing is None or bool(returned)),
-    history=[*history, *(store.history("reviewer", case.author) if case.author else ())],
+    history=[*history, *case_tools.wider_decisions(store, case)],
     verdicts={id: verdict for (_, id), verdict in verdicts.items()},
     choosing=decidable,
 )

@@ -110,12 +110,17 @@ hidden["state"] = (table["state"] == "open").all()
 shown = [column for column in columns if not hidden.get(column)]
 
 picked = []
+drawing, earlier_rows = st.session_state.get("_queue_table", (0, []))
 if cases.num_rows:
-    # Ticks are by position, so they must not outlive the rows that they were made on.
     picked = st.dataframe(
         table[shown], column_config=columns, hide_index=True, placeholder="", row_height=30,
-        height=min(len(top), 17) * 30 + 38, on_select="rerun", key=f"queue:{hash(tuple(top['key']))}",
+        height=min(len(top), 17) * 30 + 38, on_select="rerun", key=f"queue:{drawing}",
     ).selection.rows  # fmt: skip
+# Ticks are by position, so they must not outlive their rows. A new key clears them.
+outlived = bool(picked) and earlier_rows != list(top["key"])
+st.session_state["_queue_table"] = (drawing + outlived, list(top["key"]))
+if outlived:
+    st.rerun()
 notes = [
     not cases.num_rows and "No case in the queue matches.",
     cases.num_rows > ROWS and f"The first {ROWS} of {cases.num_rows:,} cases.",

@@ -86,11 +86,8 @@ def reviews_of(
 ) -> list[tuple[Row, Review]]:
     """Up to `most` reviews for each value of `key`, led by those for which `first` holds."""
     order = f"ORDER BY ({first}) DESC, date DESC, review_id"
-    rows = rows_of(
-        result,
-        f"FROM details WHERE {wanted} QUALIFY row_number() OVER (PARTITION BY {key} {order}) <= {most} {order}",
-        values,
-    )
+    leading = f"row_number() OVER (PARTITION BY {key} {order}) <= {most}"
+    rows = rows_of(result, f"FROM details WHERE {wanted} QUALIFY {leading} {order}", values)
     if not rows:
         return []
     these, values = among("product", list({row["product"] for row in rows}))

@@ -33,6 +33,13 @@ def from_record(
     return None, None
 
 
+def wider_decisions(store: DecisionStore, case: Case) -> list[Entry]:
+    """Those on a review's author, and imported ones on its campaign, which leave no entry for each member."""
+    on_author = store.history("reviewer", case.author) if case.author else []
+    on_campaign = store.history("campaign", case.campaign) if case.campaign else []
+    return [*on_author, *(entry for entry in on_campaign if entry.action == "import")]
+
+
 def show(view: View, opened: OpenCase, showing: Showing, standing: Entry | None, as_of: str | None) -> None:
     case = opened.case
     with st.container(key="case_places"):

@@ -148,6 +148,12 @@ def test_everything_that_matches_is_decided_after_the_count_and_undone_as_one_st
     sit_down(tab, f"{server.url}/queue?site={site.name}&kinds=Accounts", "Ana")
     everything = tab.get_by_role("button", name="Decide all")
     count = int(everything.inner_text().split()[-1])
+    table = tab.get_by_test_id("stDataFrame").bounding_box()
+    tab.mouse.click(table["x"] + 16, table["y"] + 50)
+    expect(tab.get_by_role("button", name="Decide 1 ticked")).to_be_visible()
+    tab.get_by_text("Newest").click()  # other rows, so the tick must go
+    expect(everything).to_be_visible()
+    tab.settle()
     everything.click()
     dialog = tab.get_by_role("dialog")
     expect(dialog).to_contain_text(f"This decides {count} accounts")
