@@ -1,7 +1,5 @@
 """The dashboard's navigation. Start it with `spamviz` or `streamlit run app.py`."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from spamviz.ui import frame, server
@@ -39,7 +37,6 @@ def main() -> None:
                     f"pages/{name}.py", title=title, icon=f":material/{icon}:", default=name == "overview"
                 )
                 for name, title, icon in pages
-                if (Path(__file__).parent / f"pages/{name}.py").exists()
             ]
             for section, pages in PAGES.items()
         }

@@ -1,5 +1,6 @@
 """The one cache that all tabs share, bounded in bytes."""
 
+import gc
 import os
 import threading
 from collections import Counter, OrderedDict
@@ -15,6 +16,8 @@ MEGABYTE = 2**20
 MOST_ENTRIES = 2_000
 # Dragging a slider makes a value at each stop. Only the latest large ones are worth their room.
 LARGE, MOST_LARGE_VARIANTS = 4 * MEGABYTE, 3
+# A finished page's variables lie in a reference cycle, and hold what was dropped until a full collection.
+COLLECT_AFTER = 128 * MEGABYTE
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class SharedCache:
     def __init__(self, limit: int) -> None:
         self.limit = limit
         self.size = 0
+        self._dropped = 0
         self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()
         self._holders: Counter[tuple[int, int]] = Counter()
         self._under_way: set[Hashable] = set()
@@ -52,6 +56,9 @@ class SharedCache:
             blocks = blocks_of(value)
             with self._changed:
                 self._add(key, value, blocks, large)
+            if self._dropped > COLLECT_AFTER:
+                self._dropped = 0
+                gc.collect()
             return value
         finally:
             with self._changed:
@@ -85,6 +92,7 @@ class SharedCache:
             if not self._holders[block]:
                 del self._holders[block]
                 self.size -= block[1]
+                self._dropped += block[1]
 
 
 def _kin(key: Hashable) -> Hashable:

@@ -1,4 +1,5 @@
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spamviz.ui.cache import LARGE, MOST_LARGE_VARIANTS, SharedCache
+from spamviz.ui.cache import COLLECT_AFTER, LARGE, MOST_LARGE_VARIANTS, SharedCache
 
 
 def block(size):
@@ -73,3 +74,12 @@ def test_dragging_a_slider_keeps_only_the_latest_large_values():
         cache.recall(("dump", "graph", window), lambda: block(LARGE))
     assert cache.size == (MOST_LARGE_VARIANTS + 1) * LARGE
     assert ("dump", "groups", 3) in cache
+
+
+def test_a_dropped_value_is_freed_though_a_finished_page_still_points_to_it():
+    cache = SharedCache(1)
+    page = {"result": cache.recall(1, lambda: block(COLLECT_AFTER + 1))}
+    page["itself"], result = page, weakref.ref(page["result"])
+    del page
+    cache.recall(2, lambda: block(1))
+    assert result() is None
