@@ -40,7 +40,7 @@ class _Counts(NamedTuple):
 
 class _Products(NamedTuple):
     reviews: int
-    count: int
+    products: int
     varying: set[str]
     leaders: pa.Table  # `product_key` and `product` of those that stand for a listing
     marks: np.ndarray  # the products of some evenly spaced reviews
@@ -72,7 +72,8 @@ def numbered(
     varying = [name for name in columns if any(name in one.varying for one in facts)]
     places = engine.run(_narrowed, places, varying=varying)
 
-    row_starts, product_starts = (_starts([one[field] for one in facts]) for field in (0, 1))
+    row_starts = _starts([one.reviews for one in facts])
+    product_starts = _starts([one.products for one in facts])
     contents: list[Parts | None] = [None] * len(sides)
     for number, side in enumerate(sides):
         if side.role == "product":
@@ -97,13 +98,15 @@ def numbered(
     account.content += [sum(some) % 2**64 for some in sums]
     filled = [engine.run(filled_in, table) for table in (reviews, reviewers, products)]
     names = set().union(*(some for one in filled for some in engine.collect(one)))
-    roles, *traits = account.traits(names, any(one.reviewers for one in counts))
+    roles, fingerprint, names_only, generated = account.traits(names, any(one.reviewers for one in counts))
 
     starts = _starts([one.reviewers + one.anonymous for one in counts])
     reviews, reviewers = engine.run(_keyed, reviews, reviewers, by=AUTHOR, roles=roles, start=Each(starts))
     bound_keys(engine, np.array(starts[1:]), _even_products(facts, product_starts, engine.count))
     products = engine.arranged(products, "product")
-    return Numbered(Keyed(reviews, reviewers, products, roles, engine), total, *traits)
+    return Numbered(
+        Keyed(reviews, reviewers, products, roles, engine), total, fingerprint, names_only, generated
+    )
 
 
 def bound_keys(engine: PartitionedEngine, reviewers: np.ndarray, products: np.ndarray) -> None:

@@ -6,9 +6,10 @@ whatever a lost worker held.
 
 from __future__ import annotations
 
+import asyncio
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -40,11 +41,13 @@ def connected(address: str) -> Iterator[DaskPool]:
     # Labels and models travel in the graph, so that they outlive any worker.
     with dask.config.set({"distributed.admin.large-graph-warning-threshold": "2GB"}):
         try:
+            with ThreadPoolExecutor(1) as thread:  # a notebook's own thread has an event loop already
+                thread.submit(asyncio.run, _greet(address)).result()
             client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, TypeError, RuntimeError, MemoryError) as error:
             raise InputError(
-                f"No Dask scheduler answers at {address} ({error}). "
-                "Check that `dask scheduler` runs there, and give the address that it prints."
+                f"No Dask scheduler answers at {address} ({str(error) or 'no reply'}). Check that "
+                "`dask scheduler` runs there, and give the address that it prints, not its dashboard's."
             ) from None
         try:
             pool = DaskPool(client)
@@ -67,6 +70,15 @@ def connected(address: str) -> Iterator[DaskPool]:
             ) from error
         finally:
             client.close(timeout=CONNECT_SECONDS)
+
+
+async def _greet(address: str) -> None:
+    """A client would wait for ever on a port that is open but is no scheduler's."""
+    from distributed import Security
+    from distributed.comm import connect
+
+    async with asyncio.timeout(CONNECT_SECONDS):
+        (await connect(address, **Security().get_connection_args("client"))).abort()
 
 
 @dataclass

@@ -71,6 +71,12 @@ def test_workers_give_the_local_result_also_with_one_killed_and_losses_are_told(
     assert sorted(path.name for path in tmp_path.iterdir()) == ["killed", "whole"]
 
 
+def test_an_open_port_that_never_replies_is_given_up(files, tmp_path, monkeypatch):
+    monkeypatch.setattr(dask_pool, "CONNECT_SECONDS", 0.5)
+    with socket.create_server(("127.0.0.1", 0)) as mute, pytest.raises(InputError, match="No Dask scheduler"):
+        spamviz.score(files, cluster=f"127.0.0.1:{mute.getsockname()[1]}", out=tmp_path)
+
+
 def test_a_scheduler_that_does_not_answer_is_named(files, tmp_path, closed_port, capsys, monkeypatch):
     monkeypatch.setattr(dask_pool, "CONNECT_SECONDS", 0.5)
     assert command(files, tmp_path / "out", "--cluster", closed_port) == 2
