@@ -31,6 +31,11 @@ def move(steps: int) -> None:
     go_to(current() + steps)
 
 
+def prepare() -> None:
+    story.prepare(story.demo_study())
+    planting.prepare()
+
+
 def reset() -> None:
     session.reset_demo()
     for key in planting.KEYS:
@@ -57,8 +62,8 @@ row.button(
 
 study = story.demo_study()
 STEPS[step - 1](scene, study)
-if "_tour_prepared" not in st.session_state:
-    st.session_state["_tour_prepared"] = jobs.Job(None, lambda: story.prepare(study), "Preparing", delay=0.5)
+if step < len(STEPS) and "_tour_prepared" not in st.session_state:
+    st.session_state["_tour_prepared"] = jobs.Job(None, prepare, "Preparing", delay=0.5)
 
 scene.onward.space("stretch")
 if step == len(STEPS) - 1:

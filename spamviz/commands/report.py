@@ -56,7 +56,7 @@ def _result(arguments: argparse.Namespace, site: Site | None) -> Result:
     if finished := next(filter(is_result, arguments.files), None):
         if len(arguments.files) > 1 or arguments.labels or arguments.set:
             raise InputError(
-                f"{finished} holds a finished run, which is reported alone, with no files, labels or settings."
+                f"{finished} holds a finished run, which takes no other files, labels or settings."
             )
         if site:
             raise InputError(

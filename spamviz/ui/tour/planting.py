@@ -14,6 +14,7 @@ from spamviz.simulation.demo import demo_site
 from spamviz.study import Study
 from spamviz.ui import jobs, session, widgets
 from spamviz.ui.cache import SHARED
+from spamviz.ui.tour.slides import ABBREVIATIONS
 from spamviz.ui.tour.stage import Stage
 
 # The neural network is left out: it takes longer to train than all of these together.
@@ -39,10 +40,9 @@ def plant_your_own(stage: Stage, _study: Study) -> None:
         bind="query-params",
     )  # fmt: skip
     campaign = Campaign(kind, products=PRODUCTS[kind], **widgets.controls(DIALS, dials))
-    # Filled method by method, and shared: a campaign that was tried before shows at once.
-    catches: dict[str, Catch] = SHARED.recall(("planted", campaign), dict)
+    catches = _catches(campaign)
     notices = session.current().notices
-    done = jobs.latest("planted", campaign, lambda: _try(campaign, catches), "Planting", where=notices).fresh
+    done = jobs.latest("planted", campaign, lambda: _try(campaign), "Planting", where=notices).fresh
 
     @st.fragment(run_every=None if done else 0.5)
     def bars() -> None:
@@ -52,18 +52,28 @@ def plant_your_own(stage: Stage, _study: Study) -> None:
     with right:
         bars()
     most = sum(2 * catch.caught > catch.planted for catch in list(catches.values()))
+    outcome = f"{most} of {len(RIVALS)} methods catch most of it" if done else "who will catch it?"
     stage.say(
-        f"Plant your own: {most} of {len(RIVALS)} methods catch most of it"
-        if done
-        else "Plant your own: who will catch it?",
-        "The campaign goes into a copy of the demo. Methods that learn see the labels of the other campaigns, "
-        "and never those of the planted accounts or of the honest ones counted here.",
+        f"Plant your own: {outcome}",
+        "The campaign goes into a copy of the demo. Methods that learn see the labels of the other "
+        "campaigns, and never those of the planted accounts or of the honest ones counted here.",
     )
+    stage.note(ABBREVIATIONS)
 
 
-def _try(campaign: Campaign, catches: dict[str, Catch]) -> None:
-    if missing := [name for name in RIVALS if name not in catches]:
-        challenge = Challenge.of(demo_site(), campaign)
-        for name in missing:
+def prepare() -> None:
+    _try(Campaign(KINDS[0], products=PRODUCTS[KINDS[0]], **{dial.name: dial.default for dial in DIALS}))
+
+
+def _catches(campaign: Campaign) -> dict[str, Catch]:
+    """Filled method by method, and shared: a campaign that was tried before shows at once."""
+    return SHARED.recall(("planted", campaign), dict)
+
+
+def _try(campaign: Campaign) -> None:
+    catches, challenge = _catches(campaign), None
+    for name in RIVALS:
+        if name not in catches:
             progress.report(f"Trying {METHODS[name].title}", len(catches) / len(RIVALS))
+            challenge = challenge or Challenge.of(demo_site(), campaign)
             catches[name] = challenge.catch(METHODS[name])

@@ -1,6 +1,7 @@
 """The eight steps of the story. Each says what was computed, draws it, and links to the full page."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -29,16 +30,22 @@ from spamviz.ui import jobs, network, panel, session, text
 from spamviz.ui.tour import story
 from spamviz.ui.tour.stage import Stage
 
-LANES = 6
+LANES = 8
+MEASURES = ("Fakes found", "Flags that are right", "Both in one figure (F1)")
+ABBREVIATIONS = (
+    "KNN: a vote of the k nearest accounts. KNN+: of the nearest partners. SVM: support vector machine."
+)
+OUTCOMES = {"fake": "are fake", "genuine": "are cleared", "unsure": "need a second look"}
 
 
 def rating_jumps(stage: Stage, study: Study) -> None:
     jump = study.get(story.jump)
     first, last = jump.campaign["first_date"], jump.campaign["last_date"]
+    days = (last.normalize() - first.normalize()).days + 1
     stage.say(
         f"A restaurant jumps from {jump.before:.1f} to {jump.after:.1f} stars",
-        f"{jump.product['product_name']} gained that in {(last.normalize() - first.normalize()).days + 1} "
-        f"days, from {findings.period(first, last)}. Did the cooking get better?",
+        f"{jump.product['product_name']} gained that in {days} days, from {findings.period(first, last)}. "
+        "Did the cooking get better?",
     )
     # Nothing is flagged yet, as far as the audience knows.
     figure = rating_over_time(jump.days.assign(flagged=0), [(first, last, "")])
@@ -53,9 +60,11 @@ def indicators_hint(stage: Stage, study: Study) -> None:
     best = INDICATORS[hints.best]
     stage.say(
         f"The {during} reviewers behind the jump stand out",
-        f"They differ most from its other {otherwise} reviewers in {best.title.lower()}. That is only a hint: "
-        f"{text.count(hints.alike, 'other account')} on the site go as far as the typical one of them.",
+        f"They differ most from its other {otherwise} reviewers in “{best.title.lower()}”. That is only a "
+        f"hint: on the whole site, {text.count(hints.alike, 'other account')} look as odd as the middle one "
+        "of them.",
     )
+    stage.note(f"{best.title}: {best.definition}")
     figure = histograms(hints.bins, ("During the jump", "At other times"))
     figure.update_layout(dragmode=False, yaxis_title="Reviewers up to this value")
     stage.chart(figure, "tour_hints")
@@ -66,9 +75,14 @@ def groups_overlap(stage: Stage, study: Study) -> None:
     teams = study.get(story.teams)
     overlap = teams.overlap
     stage.say(
-        f"They form {teams.count:,} small groups that overlap",
-        f"In each group, every account reviewed the restaurant and the same {MIN_PRODUCTS.default - 1} or more "
-        f"other products. Here are {len(overlap.groups)} of them: accounts on the left, and a line for each review.",
+        f"They form {teams.count:,} groups that overlap",
+        f"A group is a set of accounts that all reviewed the same {MIN_PRODUCTS.default} or more products. "
+        "One group may be chance. Here the same accounts turn up again and again, in changing teams.",
+    )
+    left_out = f" {text.count(overlap.accounts_left_out, 'more account')} of these groups are not drawn."
+    stage.note(
+        "Circles are accounts, squares are products, and a line is a review."
+        + left_out * (overlap.accounts_left_out > 0)
     )
     accounts = overlap.accounts.assign(
         name=text.accounts(overlap.accounts["id"]),
@@ -85,11 +99,13 @@ def graph_shows_ring(stage: Stage, study: Study) -> None:
     others = np.count_nonzero(~np.isin(codes, study.get(story.jump).ring))
     stage.say(
         f"Together they are one ring of {size} accounts",
-        f"A line joins two accounts that reviewed a product within {WINDOW.default} days of each other. Of "
-        f"the ring's {size * (size - 1) // 2:,} pairs, {len(web.inside):,} did, typically on "
-        f"{np.median(web.inside.common):.0f} products."
-        + " Grey accounts only crossed its path."
-        * bool(others),
+        f"Of its {size * (size - 1) // 2:,} pairs of accounts, {len(web.inside):,} met, typically on "
+        f"{np.median(web.inside.common):.0f} products. Elsewhere on the site, two that meet typically do so "
+        f"on {web.usual:.0f}.",
+    )
+    stage.note(
+        f"A line joins two accounts that met: they reviewed a product within {WINDOW.default} days of each "
+        "other." + " Grey accounts are not in the ring." * bool(others)
     )
     # Spread over the whole screen, at about the size at which the network is then shown.
     spots = web.spots.assign(
@@ -117,10 +133,11 @@ def map_shows_travels(stage: Stage, study: Study) -> None:
     days = (track["date"].max() - track["date"].min()).days + 1
     stage.say(
         f"One of them reviews in {track['city'].nunique()} cities in {days:,} days",
-        f"These are the {len(track)} shop reviews of {name}, in order. Unflagged accounts with as many "
-        f"typically keep to {text.count(round(travels.usual), 'city', 'cities')}. People do travel, so this alone "
-        "proves nothing.",
+        f"The line follows the {len(track)} shop reviews of {name}. Unflagged accounts with as many "
+        f"typically keep to {text.count(round(travels.usual), 'city', 'cities')}. People do travel, so this "
+        "alone proves nothing.",
     )
+    stage.note("Grey dots are towns (GeoNames, CC BY 4.0).")
     deck = track_map(
         track,
         located.centre(travels.account),
@@ -153,58 +170,42 @@ def methods_compared(stage: Stage, study: Study) -> None:
     table = comparison.accounts.summary(THRESHOLD.default)
     best = table.loc[table["f1"].idxmax()]
     stage.say(
-        f"{METHODS[best['method']].title} does best: it finds {best['recall']:.0%} of the fakes",
-        f"{best['precision']:.0%} of its flags are right. Each method was tested on accounts whose labels it "
-        "had not seen. It did see their partners' labels, and this site is generated: expect less on a real one.",
+        f"The best method, {METHODS[best['method']].title}, finds {_share(best['recall'])} of the fakes",
+        f"{_share(best['precision'])} of its flags are right. Each method was tested on accounts whose "
+        "labels it had not seen. It did see their partners' labels, and this site is generated, so expect "
+        "less on a real one.",
     )
+    stage.note(ABBREVIATIONS)
     figure = measures(table, ("recall", "precision", "f1"))
-    figure.update_traces(
-        x=["Fakes found", "Flags that are right", "Both in one (F1)"],
-        texttemplate="%{y:.0%}",
-        insidetextanchor="start",
-        textangle=0,
-    )
+    for bars in figure.data:
+        bars.update(x=MEASURES, text=list(map(_share, bars.y)), insidetextanchor="start", textangle=0)
     stage.chart(figure.update_layout(yaxis_tickformat=".0%"), "tour_methods")
 
 
 def moderator_decides(stage: Stage, study: Study) -> None:
-    view, opened = session.current(), study.get(story.ring_case)
+    view, jump, opened = session.current(), study.get(story.jump), study.get(story.ring_case)
     case, store = opened.case, view.store
     verdict = _verdict(case.id)
-
-    def decide(chosen: str) -> None:
-        # The frame opens the demo on this page. Should that ever fail, no real site gets these decisions.
-        assert view.site.generated
-        store.record(
-            decisions_on(case, Verdict(chosen), opened.members),
-            view.moderator or "Tour",
-            run=study.get(story.jump).result.run,
-        )
-        jobs.Job(None, lambda: story.decided(study, store), "Scoring again")
-
-    said = {"fake": "are fake", "genuine": "are cleared", "unsure": "need a second look"}
     stage.say(
-        f"Decided: {len(case.members)} accounts {said[verdict]}"
+        f"Decided: {len(case.members)} accounts {OUTCOMES[verdict]}"
         if verdict
         else "A person decides, on the evidence",
         case.findings[0].sentence,
     )
-    stage.picture.html(f"<style>.st-key-tour_evidence {{ --zoom: {1.05 * stage.scale:.2f} }}</style>")
+    stage.picture.html(f"<style>.st-key-tour_evidence {{ --zoom: {1.1 * stage.scale:.2f} }}</style>")
     with stage.picture:
-        # The restaurant leads, since the story is about it.
-        restaurant = study.get(story.jump).product["product"]
-        lanes = sorted(case.products, key=lambda product: product.id != restaurant)[:LANES]
+        lanes = sorted(case.products, key=lambda product: product.id != jump.product["product"])[:LANES]
         panel.show(block("timeline", replace(case, products=lanes), Showing()), "tour_evidence")
         row = st.container(key="tour_verdicts", horizontal=True, horizontal_alignment="center")
-    for choice in said:
-        row.button(
-            choice.capitalize(),
-            f"tour_{choice}",
-            type="primary" if choice == verdict else "secondary",
-            on_click=decide,
-            args=(choice,),
-            shortcut=choice[0].upper(),
-        )
+    for choice in OUTCOMES:
+        look: Any = "primary" if choice == verdict else "secondary"
+        pressed = row.button(choice.capitalize(), f"tour_{choice}", type=look, shortcut=choice[0].upper())
+        # The frame opens the demo for this page. Should that ever fail, no real site gets these decisions.
+        if pressed and choice != verdict and view.site.generated:
+            decisions = decisions_on(case, Verdict(choice), opened.members)
+            store.record(decisions, view.moderator or "Tour", run=jump.result.run)
+            jobs.Job(None, lambda: story.decided(study, store), "Scoring again")
+            st.rerun()
     stage.link("case", "Open the case", kind="campaign", id=case.id)
 
 
@@ -219,22 +220,27 @@ def rating_corrected(stage: Stage, study: Study) -> None:
     if not flagged:
         stage.say(
             f"The rating stays at {rating:.1f} stars",
-            "The moderator cleared the accounts, so their reviews count. A person's decision outranks the detector.",
+            "The moderator cleared the accounts, so their reviews count. A person outranks the detector.",
         )
     elif verdict == "fake":
         stage.say(
-            f"The rating is corrected from {rating:.1f} to {adjusted:.1f} stars",
+            f"Today's rating is corrected from {rating:.1f} to {adjusted:.1f} stars",
             f"That is {product['product_name']} {left_out}. The decision is on record with its evidence, "
             "it can be undone, and the detector learns from it.",
         )
     else:
         stage.say(
-            f"The rating would fall from {rating:.1f} to {adjusted:.1f} stars",
+            f"Today's rating would fall from {rating:.1f} to {adjusted:.1f} stars",
             f"That is {product['product_name']} {left_out}. No moderator has confirmed the ring yet: "
             "go back a step to decide.",
         )
     stage.chart(_close_up(rating_over_time(ratings.product_days(result, id)), jump), "tour_corrected")
     stage.link("products", "Open the product", product=id)
+
+
+def _share(share: float) -> str:
+    """Rounding must not turn nearly all into all."""
+    return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
 
 
 def _verdict(campaign: str) -> str | None:
@@ -247,7 +253,7 @@ def _colours(study: Study, accounts: np.ndarray) -> list[str]:
 
 
 def _close_up(figure: go.Figure, jump: story.Jump) -> go.Figure:
-    """The year around the jump, and the stars that it spans. The first few reviews swing too widely to show."""
+    """From a year before the jump. A product's first few reviews swing its rating too widely to show."""
     start = jump.campaign["first_date"] - pd.DateOffset(years=1)
     stars = jump.days.loc[jump.days["date"] >= start, ["rating", "adjusted_rating"]].to_numpy()
     spec = figure.to_dict()

@@ -14,13 +14,14 @@ import pyarrow.compute as pc
 from spamviz.cases.surroundings import OpenCase, open_case
 from spamviz.collusion import layout
 from spamviz.collusion.communities import communities
-from spamviz.collusion.graph import Graph
+from spamviz.collusion.graph import Graph, graph
 from spamviz.collusion.groups import groups
 from spamviz.collusion.overlap import Overlap, count_among, overlap_of
 from spamviz.dumps.labels import FAKE, GENUINE, UNKNOWN
 from spamviz.evaluation.compare import Comparison, compare
 from spamviz.evaluation.distributions import Sides, distributions, single_indicators
 from spamviz.evaluation.metrics import Ranking
+from spamviz.geo.gazetteer import gazetteer
 from spamviz.geo.radius import tracks
 from spamviz.indicators.table import indicator_table
 from spamviz.methods import auto
@@ -37,7 +38,6 @@ from spamviz.workspace.site_result import site_result
 
 COMPARED = ("auto", "knn-plus", "collective", "svm", "knn")
 FOLDS = 3
-SMALL_GROUP = 5
 
 
 def demo_study() -> Study:
@@ -100,7 +100,7 @@ def hints(study: Study) -> Hints:
 
 @dataclass(frozen=True, eq=False)
 class Teams:
-    count: int  # of the groups that reviewed the restaurant and are made of the ring's accounts
+    count: int  # of the groups in which most accounts are the ring's
     overlap: Overlap
 
 
@@ -108,10 +108,10 @@ class Teams:
 def teams(study: Study) -> Teams:
     found, mined = study.get(jump), study.get(groups)
     restaurant = np.array([pc.index(study.dump.product_ids, found.product["product"]).as_py()])
-    sizes, products = mined.members.sizes, mined.products.sizes
-    theirs = (count_among(mined.members, found.ring) == sizes) & (count_among(mined.products, restaurant) > 0)
-    drawable = theirs & (sizes <= SMALL_GROUP) & (products <= SMALL_GROUP)
-    return Teams(int(theirs.sum()), overlap_of(study, int(np.argmax(drawable * sizes * products)), others=2))
+    theirs = 2 * count_among(mined.members, found.ring) > mined.members.sizes
+    # Groups come largest first, and the smallest is the easiest to take in.
+    smallest = np.flatnonzero(theirs & (count_among(mined.products, restaurant) > 0))[-1]
+    return Teams(int(theirs.sum()), overlap_of(study, int(smallest), others=2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,15 +120,18 @@ class Web:
     spots: pd.DataFrame
     links: Graph
     inside: Graph  # among the ring alone
+    usual: float  # the median number of products on which linked accounts outside the ring met
 
 
-@step(jump, communities)
+@step(jump, graph, communities)
 def web(study: Study) -> Web:
     ring = study.get(jump).ring
     community = int(pd.Series(study.get(communities).of_account[ring]).mode()[0])
     spots = layout.opened(study, community)
     among = partial(layout.links_among, study)
-    return Web(community, spots, among(spots["code"].to_numpy()), among(np.sort(ring)))
+    whole = study.get(graph)
+    usual = np.median(whole.common[~np.isin(whole.source, ring) & ~np.isin(whole.target, ring)])
+    return Web(community, spots, among(spots["code"].to_numpy()), among(np.sort(ring)), float(usual))
 
 
 @dataclass(frozen=True, eq=False)
@@ -171,8 +174,10 @@ def decided(study: Study, store: DecisionStore) -> Result:
 
 
 def prepare(study: Study) -> None:
-    for coming in (hints, teams, web, travels, ring_case, contest):
+    for coming in (hints, teams, web, travels, ring_case):
         study.get(coming)
+    gazetteer()
+    study.get(contest)
 
 
 def _codes(study: Study, ids: pd.Series) -> np.ndarray:
