@@ -41,7 +41,9 @@ def search(engine: Engine, dump: Keyed) -> Search:
     unchecked = _unchecked(dump.roles, background)
 
     progress.report("Looking for rings", 0.25)
-    meetings = engine.run(meet, engine.run(stretches, rows, by="product"), by="stretch", background=background)
+    meetings = engine.run(
+        meet, engine.run(stretches, rows, by="product"), by="stretch", background=background
+    )
     ties, links, implicated = engine.run(link, meetings, by="reviewer", background=background)
     del meetings
     links = engine.gather(links)

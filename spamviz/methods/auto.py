@@ -68,7 +68,7 @@ def lessons(study: Study) -> tuple[Known | None, Known | None]:
     limits = study.value(FAKE_ABOVE), study.value(BENIGN_BELOW)
     rekey = study.get(keyed_dump).rekey
     labels, decisions = (
-        given and rekey(known(study.dump, given, given.of_accounts(study.dump, *limits)))
+        rekey(known(study.dump, given, given.of_accounts(study.dump, *limits))) if given else None
         for given in (study.labels, study.decisions)
     )
     return labels, decisions

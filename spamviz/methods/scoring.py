@@ -71,7 +71,7 @@ def run_of(study: Study, method: Method) -> Run:
 
 def _decisions(study: Study) -> Known | None:
     rekey = study.get(auto.keyed_dump).rekey
-    return study.decisions and rekey(known(study.dump, study.decisions, study.decisions.reviewers))
+    return rekey(known(study.dump, study.decisions, study.decisions.reviewers)) if study.decisions else None
 
 
 @step(auto.learned, THRESHOLD)
