@@ -5,6 +5,7 @@ The simulator says only which restaurant to look at. Who is behind it comes from
 
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -30,7 +31,7 @@ from spamviz.methods.scoring import result_of
 from spamviz.results import ratings
 from spamviz.results.result import Result
 from spamviz.simulation.demo import demo_site
-from spamviz.study import Study, step
+from spamviz.study import Step, Study, step
 from spamviz.ui.cache import SHARED
 from spamviz.ui.view import demo_dump
 from spamviz.workspace.decisions import DecisionStore
@@ -174,8 +175,9 @@ def decided(study: Study, store: DecisionStore) -> Result:
 
 
 def prepare(study: Study) -> None:
-    for coming in (hints, teams, web, travels, ring_case):
-        study.get(coming)
+    coming: tuple[Step[Any], ...] = (hints, teams, web, travels, ring_case)
+    for facts in coming:
+        study.get(facts)
     gazetteer()
     study.get(contest)
 
