@@ -1,4 +1,6 @@
 // Shows HTML that Python made, and sends back clicks on cases and what is done in the verdict bar.
+const RESEND = 2000; // milliseconds
+const IDLE = "[data-test-script-state=notRunning][data-test-connection-state=CONNECTED]";
 const panels = new WeakMap();
 // Kept across cases, so that a look at one member does not lose the exceptions made so far.
 const ticks = new Map();
@@ -23,17 +25,23 @@ export default function ({ data, parentElement, setTriggerValue }) {
     }
     const button = event.target.closest("button[name]");
     // Until the answer comes, a second press would fall on a case that nobody has seen.
-    if (!button || performance.now() < panel.busyUntil) return;
-    panel.busyUntil = performance.now() + 10000;
+    if (!button || panel.resending) return;
     const left = document.querySelectorAll(".sv input[name=member]:not(:checked)");
-    setTriggerValue("action", {
+    const action = {
       do: button.name,
+      turn: data.turn,
       subject: data.subject,
       seen: data.seen,
       reason: root.querySelector("select")?.value ?? "",
       note: root.querySelector("input[name=note]")?.value ?? "",
       unticked: [...left].map((box) => Number(box.value)),
-    });
+    };
+    setTriggerValue("action", action);
+    // Streamlit drops a request that a later one overtakes. The server acts once on each turn.
+    panel.resending = setInterval(() => {
+      if (!root.isConnected) stopResending(panel);
+      else if (document.querySelector(IDLE)) setTriggerValue("action", action);
+    }, RESEND);
     button.blur();
   };
   root.onchange = (event) => {
@@ -48,10 +56,15 @@ export default function ({ data, parentElement, setTriggerValue }) {
   return () => document.removeEventListener("keydown", panel.onKey);
 }
 
+function stopResending(panel) {
+  clearInterval(panel.resending);
+  panel.resending = null;
+}
+
 function draw(panel, data) {
   const { root } = panel;
   const same = panel.subject === data.subject;
-  if (panel.turn !== data.turn) panel.busyUntil = 0;
+  if (panel.turn !== data.turn) stopResending(panel);
   if (!same || panel.html !== data.html) {
     // A redraw of the same case keeps what the moderator has typed.
     const kept = same ? [...root.querySelectorAll("select, input[name=note]")] : [];

@@ -1,8 +1,11 @@
 """The controls that decide a case with one key, and what each of them records."""
 
+import secrets
+import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 import streamlit as st
 from markupsafe import Markup
@@ -25,8 +28,11 @@ class _State:
     blind: bool = False
     said: str = ""
     refused: tuple[str, str] = ("", "")  # on what and to whom, and why
-    turn: int = 0
+    # It starts anywhere, so that a press from before a restart never counts.
+    turn: int = field(default_factory=lambda: secrets.randbits(32))
     done: int = 0
+    move: Callable[[], object] | None = None  # to the case that follows the last press
+    lock: threading.Lock = field(default_factory=threading.Lock)
 
 
 def blind() -> bool:
@@ -51,26 +57,36 @@ def show(
     last = store.last_step_of(moderator) if moderator else None
     subject = f"{state.done}/{_shown(opened.case.kind, opened.case.id)}" if opened else ""
 
-    def act(action: panel.Action) -> None:
-        state.turn += 1
+    def carry_out(action: panel.Action) -> None:
+        """Any call of Streamlit's may end a rerun, so none stands between a write and the note of it."""
+        do = action["do"]
         if action["subject"] != subject:
-            return
-        state.said, state.refused = "", ("", "")
-        try:
-            if action["do"] == "blind":
-                state.blind = not state.blind
-            elif action["do"] == "undo" and last and moderator:
-                store.undo(last.step, moderator)
-                state.said = f"Undone: {describe(last)}."
-                if back_to:
-                    back_to(last.kind, last.id)
-            elif action["do"] != "undo":
-                state.said = _carry_out(view, opened, action) if opened else ""
-                if then:
-                    then(action["do"])
-                state.done += 1
-        except InputError as error:
-            state.refused = (f"{subject} {moderator}", str(error))
+            raise InputError("Not recorded: the page had moved on to this case.")
+        if do == "blind":
+            state.blind = not state.blind
+        elif do != "undo":
+            state.said = _decide(view, opened, action) if opened else ""
+            state.move, state.done = partial(then, do) if then else None, state.done + 1
+        elif last and moderator:
+            undone = f"Undone: {describe(last)}."
+            store.undo(last.step, moderator)
+            state.said, state.move = undone, partial(back_to, last.kind, last.id) if back_to else None
+
+    def act(action: panel.Action) -> None:
+        # One press can arrive twice, on two threads. The repeat carries the old URL, so it moves on again.
+        with state.lock:
+            if action["turn"] == state.turn:
+                state.said, state.refused, state.move = "", ("", ""), None
+                try:
+                    carry_out(action)
+                except InputError as error:
+                    state.refused = (f"{subject} {moderator}", str(error))
+                state.turn += 1
+            if action["turn"] == state.turn - 1 and state.move:
+                try:
+                    state.move()
+                except InputError as error:
+                    state.said += f" {error}"
 
     html = (
         templates()
@@ -98,26 +114,25 @@ def describe(step: Step) -> str:
     return f"{step.verdict} on {_shown(step.kind, step.id)}{members}"
 
 
-def _carry_out(view: View, opened: OpenCase, action: panel.Action) -> str:
-    case, store, state = opened.case, view.store, _state()
+def _decide(view: View, opened: OpenCase, action: panel.Action) -> str:
+    case, store, hidden = opened.case, view.store, blind()
+    shown = _shown(case.kind, case.id)
     if action["do"] == "snooze":
         snooze(store, [(case.kind, case.id)], datetime.now(UTC) + SNOOZE)
-        return f"Snoozed for a day: {_shown(case.kind, case.id)}."
+        return f"Snoozed for a day: {shown}."
     if action["do"] not in VERDICTS:
         return ""
     listed = [("reviewer", partner.id) for partner in case.partners]
     decided = verdicts_on(store, [(member.kind, member.id) for member in opened.members])
     # A member who has a decision already is changed only by a tick that the moderator could see.
     excepted = {listed[place] for place in action["unticked"]} | (decided.keys() - listed)
-    verdict = Verdict(action["do"], action["reason"], action["note"].strip(), state.blind)
+    verdict = Verdict(action["do"], action["reason"], action["note"].strip(), hidden)
     decisions = decisions_on(case, verdict, opened.members, excepted)
     store.record(decisions, view.moderator or "", run=Run(**case.run), seen=action["seen"])
     members = f" and {text.count(len(decisions) - 1, 'member')}" if opened.members else ""
-    score = f" Its score was {score_text(case.score)}." if state.blind and case.score is not None else ""
+    score = f" Its score was {score_text(case.score)}." if hidden and case.score is not None else ""
     saved = "Saved" if view.stores else "Noted in this tab"
-    return (
-        f"{saved}: {verdict.verdict} on {_shown(case.kind, case.id)}{members} ({decisions[0].reason}).{score}"
-    )
+    return f"{saved}: {verdict.verdict} on {shown}{members} ({decisions[0].reason}).{score}"
 
 
 def _shown(kind: str, id: str) -> str:

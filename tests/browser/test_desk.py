@@ -13,6 +13,16 @@ DATA = Path(__file__).parents[2] / "data"
 THIS_WEEK, NEXT_WEEK = DATA / "this-week/reviews.csv", DATA / "next-week/reviews.csv"
 
 
+# Streamlit repeats a key press if one of its timers fires at that moment, and drops it for a later request.
+BAD_LINE = """
+const send = WebSocket.prototype.send;
+WebSocket.prototype.send = function (message) {
+    const pressed = new TextDecoder().decode(message).includes('"unticked"');
+    const copies = pressed ? window.copies?.shift() ?? 1 : 1;
+    for (let copy = 0; copy < copies; copy++) send.call(this, message);
+}"""
+
+
 @pytest.fixture(scope="module")
 def server(serve):
     return serve()
@@ -50,7 +60,9 @@ def standing(site):
 
 def test_twenty_decisions_by_keyboard_outlive_an_undo_a_restart_and_a_newer_export(serve, tab):
     first = serve(THIS_WEEK, "--site", "shop")
+    tab.add_init_script(BAD_LINE)
     tab.visit(f"{first.url}/queue?kinds=Accounts")
+    tab.evaluate("window.copies = [1, 0, 1, ...Array(19).fill(3)]")
     tab.keyboard.press("j")
     tab.get_by_label("Your name").fill("Ana")
     tab.keyboard.press("Enter")
@@ -66,6 +78,7 @@ def test_twenty_decisions_by_keyboard_outlive_an_undo_a_restart_and_a_newer_expo
     tab.keyboard.press("z")
     expect(status(tab)).to_contain_text("Undone")
     assert on_screen(tab) == made.popitem()[0]
+    assert DecisionStore(Workspace(first.workspace).site("shop").decisions_file).version == 21
     first.stop()
 
     second = serve(workspace=first.workspace)

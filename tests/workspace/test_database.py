@@ -72,6 +72,7 @@ def check_the_sample(store):
     current = store.current()
     assert current.select(["kind", "id", "verdict", "moderator"]).to_pylist() == [
         {"kind": "campaign", "id": "ring", "verdict": "fake", "moderator": "first"},
+        {"kind": "reviewer", "id": "<b>cy</b>", "verdict": "fake", "moderator": "first"},
         {"kind": "reviewer", "id": "ann", "verdict": "fake", "moderator": "first"},
         {"kind": "reviewer", "id": "bob", "verdict": "fake", "moderator": "first"},
         {"kind": "review", "id": "=1+1", "verdict": "genuine", "moderator": "elsewhere"},
