@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from spamviz.dumps import cells
 from spamviz.dumps.cells import ROUNDED_ID, TEXT, Column, blanked, nulls
 from spamviz.dumps.containers.raw import REJECTED, as_lines, rejected_rows
-from spamviz.dumps.dates import TIME, as_dates
+from spamviz.dumps.dates import TIME, as_dates, at_clock
 from spamviz.dumps.hashing import hash_column, hash_rows, hash_text, mixed
 from spamviz.dumps.label_words import as_labels
 from spamviz.dumps.layout import DATE_ROLES, Layout
@@ -105,6 +105,8 @@ class _Read(NamedTuple):
 
 def _read(table: pa.Table, role: str, layout: Layout) -> _Read:
     values = read_role(table[layout.columns[role]], role, layout)
+    if role == "date" and layout.clock:
+        values = at_clock(values, table[layout.clock])
     hashes = hash_column(values)
     if role == "reviewer":  # hashed first: a masked name is no account, but it tells one review from another
         nobody = cells.is_placeholder(values)

@@ -30,6 +30,7 @@ _SPELLINGS = (
     r"^(?P<month>\d\d?) (?P<day>\d\d?), (?P<year>\d{4})$",  # Amazon's research dumps
     rf"(?P<year>\d{{4}})[-/ ]{_MONTH}[-/ ](?P<day>\d\d?)\b",
     rf"(?:^|[^\pL]){_MONTH}[-. ]+(?P<day>\d\d?)(?:st|nd|rd|th)?[-, ]+(?P<year>\d{{4}})",
+    rf"^{_MONTH}\.? (?P<day>\d\d?), '?(?P<year>\d\d)\s*$",
     rf"\b(?P<day>\d\d?)(?:st|nd|rd|th|er|º)?[-./ ]*(?:de |of )?"
     rf"{_MONTH}[-.,/ ]*(?:de )?(?P<year>\d{{4}}|\d\d\b)",
 )
@@ -55,6 +56,15 @@ def as_dates(column: Column, order: str = "day-first", coarse: bool = False) -> 
     first, last = (np.datetime64(year, "ms").astype(int) for year in ("1700" if coarse else "1971", "2200"))
     counts = times.cast(pa.int64())
     return blanked(times, pc.or_(pc.less(counts, first), pc.greater(counts, last)))
+
+
+def at_clock(dates: Column, clocks: Column) -> Column:
+    """Bare days, with the time of day from a column of its own."""
+    coded = as_text(clocks).dictionary_encode().combine_chunks()
+    since = pa.array(_since_midnight(pc.extract_regex(_plain(coded.dictionary), _CLOCK)).astype(np.int64))
+    counts = dates.cast(pa.int64())
+    bare = pc.equal(pc.floor_temporal(dates, unit="day"), dates)
+    return pc.add(counts, pc.if_else(bare, pc.fill_null(since.take(coded.indices), 0), 0)).cast(TIME)
 
 
 def read_dates(column: Column, name: str, where: str, order: str | None = None) -> Column:
@@ -85,6 +95,15 @@ def order_of(column: Column, name: str, where: str, chosen: str | None) -> str |
     def example(rows: np.ndarray) -> str:
         return str(min(days.filter(rows).to_pylist())).strip()[:40]
 
+    parts = pc.extract_regex(days, _EITHER_WAY)
+    first, last = (len(parts.field(name).unique()) for name in ("first", "year"))
+    if fitting and not chosen and first < last and (read["year-first"] < soon).all():
+        # A few days of the month over many years is less likely than the reverse.
+        answers = ("year-first", *fitting)
+        raise Question(
+            f'{where}: the dates in "{name}" could start or end with the year ({example(possible)}).',
+            f"Pass {' or '.join(f'--{answer}' for answer in answers)}.", "dates", answers,
+        )  # fmt: skip
     if not fitting:
         both = [example(possible & np.isnan(read[order])) for order in ("month-first", "day-first")]
         if chosen:  # the user knows best, and the dates that don't fit are reported as unreadable
@@ -100,7 +119,7 @@ def order_of(column: Column, name: str, where: str, chosen: str | None) -> str |
         )  # fmt: skip
     else:
         differing = possible & (read["day-first"] != read["month-first"])
-        dotted = pc.all(pc.equal(pc.extract_regex(days, _EITHER_WAY).field("mark"), ".")).as_py()
+        dotted = pc.all(pc.equal(parts.field("mark"), ".")).as_py()
         if len(fitting) == 1 or dotted or not differing.any():  # no country writes month.day.year
             return fitting[0]
         problem = f'{where}: the dates in "{name}" could be day first or month first ({example(differing)}).'

@@ -29,6 +29,7 @@ class Layout:
     columns: Mapping[str, str]  # role to column
     kept: Mapping[str, str] = field(default_factory=dict)  # column with no role, to its name in the dump
     date_orders: Mapping[str, str] = field(default_factory=dict)  # by role, where the order matters
+    clock: str | None = None  # the column with the time of day, where the date has none
     scale: str = "5"
     label_meanings: Mapping[str, int] = field(default_factory=dict)
     guarded: frozenset[str] = frozenset()  # columns with a spreadsheet guard to take off
@@ -76,6 +77,7 @@ def layout_of(raw: RawTable, found: Recognition, choices: Choices) -> Layout:
         columns={role: columns[role] for role in ROLES if role in columns},
         kept=_kept(found, {mark.name for mark in marks}),
         date_orders=orders,
+        clock=_clock(found) if "date" in columns else None,
         scale=scale,
         label_meanings=meanings,
         guarded=frozenset(name for name in ids if raw.spreadsheet and is_guarded(table[name])),
@@ -83,6 +85,11 @@ def layout_of(raw: RawTable, found: Recognition, choices: Choices) -> Layout:
         names_only=found.names_only,
         generated=any(pc.any(as_flags(mark.column)).as_py() for mark in marks),
     )
+
+
+def _clock(found: Recognition) -> str | None:
+    clocks = (sample for sample in found.free() if vocabulary.says(sample.name, "date", "clock"))
+    return next((one.name for one in clocks if one.share(r"^\D{0,3}[012]?\d:[0-5]\d") > 0.9), None)
 
 
 def _stated_scale(found: Recognition) -> str | None:

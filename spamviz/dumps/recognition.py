@@ -25,7 +25,7 @@ SAMPLE_ROWS = 2_000
 _MISSING = frozenset(VALUES["missing"])
 _WANTED = {
     "rating": "its values are no ratings of single reviews",
-    "date": "its values are no exact dates",
+    "date": "its values are not the exact dates of reviews",
     "label": "its values say neither fake nor genuine",
     "device": "it names models of device, which strangers share",
     "review_id": "its values are not one for each review",
@@ -77,6 +77,10 @@ class Sample:
         return [found for text in self.values if (found := readings[text]) and -1 <= found[0] <= 100]
 
     @property
+    def has_names(self) -> bool:
+        return self.share(r"^[^\W\d_]+\.?(?: [^\W\d_]+\.?)+$|^[A-Z][a-z]+$|^[\u3040-\u9fff]+$") > 0.3
+
+    @property
     def is_prose(self) -> bool:
         return self.share(r"\w+ \w+.* \w+ \w+|[\u3040-\u9fff]{6}") > 0.5 and self.variety > 0.3
 
@@ -110,7 +114,7 @@ class Recognition:
             and rank(reviewer.name, "reviewer", ("names", "weak")) is not None
         ):
             return not vocabulary.squashed(reviewer.name).endswith("id")
-        return reviewer.share(r"^[^\W\d_]+\.?(?: [^\W\d_]+\.?)+$|^[A-Z][a-z]+$|^[\u3040-\u9fff]+$") > 0.3
+        return reviewer.has_names
 
     def notes(self) -> list[str]:
         notes = [
@@ -201,6 +205,9 @@ def _by_name(found: Recognition, role: str, kinds: tuple[str, ...], side: bool =
                 if not sample.follows(found.of("product") if role == "rating" else None)
             ]
             fitting = varying or fitting
+        if role == "reviewer" and fitting[0].has_names:
+            ids = [one for one in fitting if rank(one.name, role, ("ids",)) is not None and not one.has_names]
+            fitting = ids or fitting
     found.columns[role] = fitting[0].name
 
 
@@ -208,7 +215,10 @@ def _fits(role: str, sample: Sample, found: Recognition) -> bool:
     if role in ("reviewer", "product"):
         return sample.share(ROUNDED_ID) < 0.5
     if role == "rating":
-        return len(sample.ratings) >= 0.5 * len(sample.values) and not _is_average(sample, found)
+        votes = says(sample.name, role, "two_valued") and len(sample.distinct) > 3
+        return len(sample.ratings) >= 0.5 * len(sample.values) and not (votes or _is_average(sample, found))
+    if role == "date" and found.columns.get(role) != sample.name and _is_estimate(sample, found):
+        return False
     if role in ("date", "opened", "joined"):
         orders = ("day-first", "month-first")
         return any(sample.reads(as_dates(sample.column, order, role != "date")) for order in orders)
@@ -240,10 +250,22 @@ def _fits(role: str, sample: Sample, found: Recognition) -> bool:
 
 def _is_average(sample: Sample, found: Recognition) -> bool:
     """Whether the values are fractions such as 4.3, and each product has just one."""
-    fractions = sum(2 * value % 1 > 0 for value, _ in sample.ratings)
     product = found.of("product")
-    repeats = len(sample.values) >= (2 * len(product.distinct) if product else 3)
-    return fractions > 0.3 * len(sample.ratings) and repeats and sample.follows(product)
+    each = len(sample.values) / (len(product.distinct) if product else 1.5)
+    step = 0.5 if each < 5 else 1  # some sites round averages to half a star, which reviews may give too
+    fractions = sum(value % step > 0 for value, _ in sample.ratings)
+    return fractions > 0.3 * len(sample.ratings) and each >= 2 and sample.follows(product)
+
+
+def _is_estimate(sample: Sample, found: Recognition) -> bool:
+    """Whether all that is "2 years ago" has one day: that of the scrape, or one counted back from it."""
+    relative = COLUMNS["roles"]["date"]["relative"].replace("\n", "")
+    for other in found.samples.values():
+        if len(other.distinct) >= 3 and other.variety < 0.3 and other.share(relative) > 0.5:
+            days = as_dates(sample.column).cast(pa.date32(), safe=False).to_pylist()
+            pairs = {pair for pair in zip(other.cells, days, strict=True) if all(pair)}
+            return len(pairs) <= 1.5 * len(other.distinct)
+    return False
 
 
 def _is_own_id(sample: Sample, found: Recognition) -> bool:

@@ -20,6 +20,8 @@ NAMES_ONLY = "Accounts are known only by display name, so one account may be sev
 
 def readings_of(layout: Layout) -> dict[str, str]:
     readings = {role: order.replace("-", " ") for role, order in layout.date_orders.items()}
+    if layout.clock:
+        readings["date"] = ", ".join(filter(None, [readings.get("date"), f'at the time in "{layout.clock}"']))
     if layout.scale != "5":
         readings["rating"] = (
             "thumbs, as 5 or 1 stars"

@@ -72,9 +72,9 @@ def read_delimited(path: Path, name: str, encoding: str, dialect: Dialect | None
 def dialect_of(path: Path, name: str, encoding: str) -> Dialect:
     """The way of splitting the first lines that gives known names over the most rows of equal width."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_BYTES))
-    with _opened(path, encoding) as file:
+    with opened(path, encoding) as file:
         lines, size = [], 0
-        for line in islice(_lines(file, name), TRIAL_LINES):
+        for line in islice(lines_of(file, name), TRIAL_LINES):
             lines.append(line)
             if (size := size + len(line)) > limits.CELL_BYTES:
                 break
@@ -150,7 +150,7 @@ def _read_regular(
         mendable = "\n" in row.text or row.actual_columns > row.expected_columns or len(misshapen) > 10_000
         return "error" if mendable else "skip"
 
-    with _opened(path, encoding) as file:
+    with opened(path, encoding) as file:
         above = "".join(islice(file, dialect.skip))
     options = dialect.arrow_options(set_aside)
     with pa.OSFile(str(path)) as source:
@@ -198,8 +198,8 @@ def _read_line_by_line(
     """For damaged files: a fault costs its own line, and no other."""
     chunks: list[list[pa.Array]] = [[] for _ in range(dialect.width)]
     aside: dict[str, list[str]] = {MISSHAPEN: [], CUT_OFF: []}
-    with _opened(path, encoding) as file:
-        records = _records(islice(_lines(file, name), dialect.skip, None), dialect, name)
+    with opened(path, encoding) as file:
+        records = _records(islice(lines_of(file, name), dialect.skip, None), dialect, name)
         while batch := list(islice(records, 20_000)):
             rows = []
             for cells, _, text in batch:
@@ -260,11 +260,11 @@ def _mended(line: str, dialect: Dialect) -> list[str]:
     return literal if quotes_are_text else next(dialect.split([text], strict=False))
 
 
-def _opened(path: Path, encoding: str) -> IO[str]:
+def opened(path: Path, encoding: str) -> IO[str]:
     return path.open(encoding=encoding, errors="replace", newline="")
 
 
-def _lines(file: IO[str], name: str) -> Iterator[str]:
+def lines_of(file: IO[str], name: str) -> Iterator[str]:
     while line := file.readline(limits.LINE_BYTES):
         if len(line) == limits.LINE_BYTES:
             raise limits.cell_too_long(name)

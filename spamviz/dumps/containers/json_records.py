@@ -75,11 +75,17 @@ def _parsed(line: str) -> Any:
 
 
 def _lines(file: IO[str], broken: list[str]) -> Iterator[Any]:
-    for line in file:
-        if (value := _parsed(line)) is not None:
-            yield value
-        elif line.strip():
-            broken.append(line.strip())
+    while lines := file.readlines(limits.MB):
+        # Many lines parse faster as one list. If any of them is broken, each gets its own try.
+        values = _parsed(f"[{','.join(lines)}]")
+        if values is not None and len(values) == len(lines) and None not in values:
+            yield from values
+            continue
+        for line in lines:
+            if (value := _parsed(line)) is not None:
+                yield value
+            elif line.strip():
+                broken.append(line.strip())
 
 
 def _values(text: str, name: str) -> Iterator[Any]:

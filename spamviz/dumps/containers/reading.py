@@ -17,11 +17,14 @@ from spamviz.dumps import limits
 from spamviz.dumps.containers.delimited import read_delimited
 from spamviz.dumps.containers.json_records import is_json, read_json
 from spamviz.dumps.containers.raw import RawTable
+from spamviz.dumps.containers.research import has_blocks, has_double_colons, read_blocks, read_double_colons
 from spamviz.dumps.containers.text import encoding_of
 from spamviz.dumps.containers.typed import read_arrow, read_frame, read_parquet, read_sqlite
 from spamviz.dumps.containers.unpacking import Unpacker
 from spamviz.dumps.containers.workbook import read_workbook
 from spamviz.errors import InputError
+
+_TEXT_FORMATS = ((is_json, read_json), (has_double_colons, read_double_colons), (has_blocks, read_blocks))
 
 
 class Named(NamedTuple):
@@ -102,5 +105,6 @@ def _in_file(path: Path, name: str) -> list[RawTable]:
         return list(read_workbook(path, name))
     encoding = encoding_of(path, name)
     with path.open(encoding=encoding, errors="replace") as text:
-        read = read_json if is_json(text.read(4096)) else read_delimited
+        head = text.read(4096)
+    read = next((read for fits, read in _TEXT_FORMATS if fits(head)), read_delimited)
     return [read(path, name, encoding)]
