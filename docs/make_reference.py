@@ -128,7 +128,8 @@ def _default(parameter: Parameter[Any]) -> str:
 
 # argparse has no public way to list a parser's arguments.
 def _subcommands(parser: argparse.ArgumentParser) -> dict[str, argparse.ArgumentParser]:
-    return next((action.choices for action in parser._actions if isinstance(action.choices, dict)), {})
+    actions = (action for action in parser._actions if action.nargs == argparse.PARSER)
+    return next((action.choices for action in actions), {})
 
 
 def _runnable(

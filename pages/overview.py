@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from spamviz.cases.report import score_text
 from spamviz.charts.timeline import reviews_over_time
 from spamviz.methods.auto import FALSE_DISCOVERY
 from spamviz.results import findings, overview, ratings
@@ -65,12 +66,13 @@ def show_products() -> None:
 
 def show_accounts() -> None:
     accounts = view.about(overview.worst_accounts, LISTED)
-    note = "A score ranks accounts for a closer look. Only a flag says that there is evidence against one."
-    st.subheader("Highest-scoring accounts", help=note, anchor=False)
+    meaning = "A score ranks accounts for a closer look. Only a flag says that there is evidence against one."
+    st.subheader("Highest-scoring accounts", help=meaning, anchor=False)
     listing = st.container(gap="xsmall")
     for account in accounts.itertuples():
         facts = f"{text.count(account.reviews, 'review')}, {'flagged' if account.flagged else 'not flagged'}"
-        links.case("reviewer", account.reviewer, where=listing, note=f"score {account.score:.2f}, {facts}")
+        note = f"score {score_text(account.score)}, {facts}"
+        links.case("reviewer", account.reviewer, where=listing, note=note)
     links.page("queue", "The whole queue", listing, icon=":material/arrow_forward:")
 
 
@@ -121,7 +123,7 @@ shares = {
     "Products touched": (totals.touched_products, totals.products),
 }
 for tile, (title, (part, whole)) in zip(tiles[1:], shares.items(), strict=True):
-    share = f"{part / whole:.1%} of {whole:,}" if whole else None
+    share = f"{overview.percent(part / whole, 1)} of {whole:,}" if whole else None
     tile.metric(title, f"{part:,}", delta_description=share, border=True, height="stretch")
 
 with summary:

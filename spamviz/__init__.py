@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import Any
 
+__version__ = "0.1.0"
+
 # Each name is imported on first use, so that `spamviz --help` need not wait for pandas and Numba.
 _HOMES = {
     "Dump": "spamviz.dumps.dump",

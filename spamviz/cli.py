@@ -6,15 +6,16 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from spamviz import commands, progress
+from spamviz import __version__, commands, progress
 from spamviz.errors import InputError
 
 
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="spamviz",
-        description="Find the accounts that write fake reviews together. With no command, open the dashboard.",
+        description="Find the accounts that write fake reviews together. By itself, opens the dashboard.",
     )
+    parser.add_argument("--version", action="version", version=f"spamviz {__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for found in pkgutil.iter_modules(commands.__path__):
         module = import_module(f"{commands.__name__}.{found.name}")
@@ -26,16 +27,27 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = build_parser().parse_args(list(sys.argv[1:] if argv is None else argv) or ["app"])
+    words = list(sys.argv[1:] if argv is None else argv)
+    if not words or (words[0].startswith("--") and words[0] not in ("--help", "--version")):
+        words.insert(0, "app")
+    arguments = build_parser().parse_args(words)
     try:
         with progress.listening(_terminal_progress()):
             arguments.run(arguments)
-    except (InputError, OSError) as error:
-        print(f"spamviz: {error}", file=sys.stderr)
-        return 2
+    except InputError as error:
+        return _failed(str(error))
+    except OSError as error:
+        return _failed(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+    except MemoryError:
+        return _failed("This machine ran out of memory. Only `score` can use more machines, with --cluster.")
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+def _failed(message: str) -> int:
+    print(f"spamviz: {message}", file=sys.stderr)
+    return 2
 
 
 def _terminal_progress() -> progress.Listener:

@@ -1,4 +1,4 @@
-"""A parameter is declared once. Sliders, `--set`, validation and the reference tables read the declaration."""
+"""A parameter is declared once. Sliders, `--set`, validation and the manual read the declaration."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass

@@ -13,6 +13,7 @@ from typing import Any, Generic, Protocol, TypeVar
 
 from spamviz.dumps.dump import Dump
 from spamviz.dumps.labels import Labels
+from spamviz.errors import InputError
 from spamviz.parameters import Parameter
 
 T = TypeVar("T")
@@ -59,6 +60,12 @@ class Study:
     decisions: Labels | None = None  # moderators' verdicts, which are no sample
     memory: Memory = field(default_factory=CallMemory)
     inside: Step[Any] | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.dump, Dump):
+            raise InputError(
+                f"This takes a dump, not a {type(self.dump).__name__}. Read it first, with spamviz.load(...)."
+            )
 
     def value(self, parameter: Parameter[T]) -> T:
         if self.inside and parameter not in self.inside.parameters:

@@ -44,6 +44,14 @@ def test_bad_settings_are_refused(given):
         check_settings(given, [SIZE, SHARE])
 
 
+@pytest.mark.parametrize(
+    "call", ["find_groups", "colluder_graph", "compute_indicators", "radius_tracks", "score", "evaluate"]
+)
+def test_a_call_that_is_given_no_dump_points_to_load(call):
+    with pytest.raises(spamviz.InputError, match=r"spamviz\.load"):
+        getattr(spamviz, call)(pd.DataFrame({"reviewer": ["a"], "product": ["p"]}))
+
+
 def test_the_python_calls_do_not_import_streamlit():
     script = "import sys, spamviz; [getattr(spamviz, name) for name in spamviz.__all__]\n"
     script += "print('streamlit' in sys.modules)"

@@ -40,6 +40,7 @@ def findings_report(result: Result, site: str, showing: Showing | None = None) -
                 "run": run,
                 "totals": totals,
                 "findings": findings,
+                "percent": overview.percent,
                 "checks": overview.CHECKS,
                 "period": findings.period(days["date"].min(), days["date"].max()),
                 "timeline": _timeline(days),

@@ -44,5 +44,7 @@ def deck(drawn: pydeck.Deck, scale: float) -> pydeck.Deck:
     for layer in drawn.layers:
         limits = {name: size * scale for name, size in vars(layer).items() if name.endswith("_pixels")}
         vars(layer).update(limits, size_scale=scale, radius_scale=scale, width_scale=scale)
+        if layer.id == "labels":
+            layer.data = [row | {"offset": [0, row["offset"][1] * scale]} for row in layer.data]
     drawn.initial_view_state.zoom += math.log2(scale)
     return drawn

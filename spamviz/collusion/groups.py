@@ -81,10 +81,8 @@ def find_groups(dump: Dump, **settings: Any) -> pd.DataFrame:
 
     Takes `min_members` and `min_products`.
     """
-    import pandas as pd
-
-    table = group_table(Study(dump, check_settings(settings, groups.parameters)))
-    return table.to_pandas(types_mapper=lambda kind: pd.ArrowDtype(kind) if pa.types.is_list(kind) else None)
+    frame = group_table(Study(dump, check_settings(settings, groups.parameters))).to_pandas()
+    return frame.assign(**{name: frame[name].map(np.ndarray.tolist) for name in ("members", "products")})
 
 
 def group_table(study: Study) -> pa.Table:

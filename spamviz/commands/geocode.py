@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from spamviz.commands.files import add_files, open_dump
+from spamviz.commands.output import add_out, check_out
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,14 +22,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--cache", type=Path, metavar="FILE", help="answers so far (default: your cache folder)"
     )
-    parser.add_argument("--out", type=Path, required=True, metavar="FILE", help=".csv, .parquet or .xlsx")
+    add_out(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from spamviz.dumps.export import format_of, write_table
+    from spamviz.dumps.export import write_table
     from spamviz.geo.geocoding import Service, geocode_shops
 
-    format_of(arguments.out)
+    check_out(arguments.out, arguments)
     service = Service(arguments.service, arguments.url, arguments.per_second)
     shops = geocode_shops(open_dump(arguments), service, arguments.cache)
     found = shops.drop_null()

@@ -4,12 +4,13 @@ import argparse
 import sys
 
 from spamviz.commands.files import add_files, open_dump
+from spamviz.commands.output import add_out, check_out
 from spamviz.commands.settings import add_settings, settings_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_files(parser)
-    parser.add_argument("--out", required=True, metavar="FILE", help="a .csv, .parquet or .xlsx file")
+    add_out(parser)
     parser.add_argument(
         "--everyone", action="store_true", help="link all accounts, not only members of groups"
     )
@@ -18,11 +19,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from spamviz.collusion.graph import graph, link_table
-    from spamviz.dumps.export import format_of, write_table
+    from spamviz.dumps.export import write_table
     from spamviz.parameters import check_settings
     from spamviz.study import Study
 
-    format_of(arguments.out)
+    check_out(arguments.out, arguments)
     switch = {"everyone": True} if arguments.everyone else {}
     settings = check_settings(settings_of(arguments) | switch, graph.parameters)
     dump = open_dump(arguments)

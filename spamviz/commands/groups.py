@@ -4,22 +4,23 @@ import argparse
 import sys
 
 from spamviz.commands.files import add_files, open_dump
+from spamviz.commands.output import add_out, check_out
 from spamviz.commands.settings import add_settings, settings_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_files(parser)
-    parser.add_argument("--out", required=True, metavar="FILE", help="a .csv, .parquet or .xlsx file")
+    add_out(parser)
     add_settings(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
     from spamviz.collusion.groups import group_table, groups
-    from spamviz.dumps.export import format_of, write_table
+    from spamviz.dumps.export import write_table
     from spamviz.parameters import check_settings
     from spamviz.study import Study
 
-    format_of(arguments.out)
+    check_out(arguments.out, arguments)
     settings = check_settings(settings_of(arguments), groups.parameters)
     study = Study(open_dump(arguments), settings)
     write_table(group_table(study), arguments.out)

@@ -5,24 +5,23 @@ import sys
 from pathlib import Path
 
 from spamviz.commands.files import add_files, open_dump
+from spamviz.commands.output import add_out, check_out
 from spamviz.commands.settings import add_settings, settings_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_files(parser)
-    parser.add_argument(
-        "--out", required=True, type=Path, metavar="FILE", help="a .csv, .parquet or .xlsx file"
-    )
+    add_out(parser)
     parser.add_argument("--raw", action="store_true", help="don't scale the indicators to [0, 1]")
     parser.add_argument("--labels", type=Path, metavar="FILE", help="labels to choose the unigrams from")
     add_settings(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from spamviz.dumps.export import format_of, write_table
+    from spamviz.dumps.export import write_table
     from spamviz.indicators.table import as_arrow, table_for
 
-    format_of(arguments.out)
+    check_out(arguments.out, arguments)
     settings = settings_of(arguments)
     dump = open_dump(arguments)
     table = table_for(dump, arguments.labels, settings)

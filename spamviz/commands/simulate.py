@@ -9,9 +9,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--reviews", type=int, default=20_000, metavar="N", help="how many (default: 20000)")
     parser.add_argument("--seed", type=int, default=0, metavar="S", help="the same seed gives the same site")
     parser.add_argument(
-        "--campaigns", default="mixed", metavar="MIX", help="mixed (the default), quick, slow or none"
+        "--campaigns",
+        default="mixed",
+        metavar="MIX",
+        help="which to plant: mixed (the default), quick, slow or none",
     )
-    parser.add_argument("--language", default="en", metavar="CODE", help="en (the default) or zh")
+    parser.add_argument(
+        "--language", default="en", metavar="CODE", help="of the texts: en (the default) or zh"
+    )
     parser.add_argument("--no-text", action="store_true", help="leave out review texts and descriptions")
 
 
@@ -27,6 +32,6 @@ def run(arguments: argparse.Namespace) -> None:
     )
     site.write(arguments.out)
     print(
-        f"Generated {len(site.reviews):,} reviews of {len(site.products):,} products by "
-        f"{len(site.reviewers):,} reviewers, with {len(site.campaigns):,} campaigns, in {arguments.out}."
+        f"Generated a site in {arguments.out}. Reviews: {len(site.reviews):,}; products: "
+        f"{len(site.products):,}; reviewers: {len(site.reviewers):,}; campaigns: {len(site.campaigns):,}."
     )

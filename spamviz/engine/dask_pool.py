@@ -33,8 +33,8 @@ def connected(address: str) -> Iterator[DaskPool]:
         import distributed
     except ImportError:
         raise InputError(
-            "Scoring on a cluster needs Dask. Install it here and on every worker: "
-            'pip install "spamviz[cluster]"'
+            "Scoring on a cluster needs Dask. Here and on every worker, install spamviz with its extra "
+            '`cluster`: in a checkout, pip install ".[cluster]"'
         ) from None
     if not isinstance(address, str) or not address.strip():
         raise InputError("The cluster is named by its scheduler's address, such as tcp://scheduler:8786.")
@@ -134,7 +134,7 @@ class DaskPool:
             if isinstance(theirs, ImportError) or (isinstance(theirs, str) and theirs != ours):
                 has = f"spamviz {theirs}" if isinstance(theirs, str) else "no spamviz"
                 raise InputError(
-                    f'The worker {worker} has {has}. There, pip install "spamviz[cluster]=={ours}"'
+                    f"The worker {worker} has {has}. Install spamviz {ours} there, with its extra `cluster`."
                 )
 
     def check_reach(self, paths: Sequence[Path], shown: Path | None = None) -> None:

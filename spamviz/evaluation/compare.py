@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -132,7 +132,7 @@ def evaluate_with(
 ) -> pd.DataFrame:
     names = [methods] if isinstance(methods, str) else [] if methods is None else list(methods)
     chosen = list(dict.fromkeys(map(method_named, names))) or list(METHODS.values())
-    checked = check_settings(settings, parameters_of(chosen, SPLIT.check(settings[SPLIT.name])))
+    study = Study(dump, check_settings(settings, parameters_of(chosen, SPLIT.check(settings[SPLIT.name]))))
     dump.require("reviewer", to="evaluate methods")
     known = own_labels(dump) if labels is None else read_labels(dump, labels)
     if known is None:
@@ -140,7 +140,7 @@ def evaluate_with(
             "Evaluating needs labels, and the dump has no label column. Give a file with the columns "
             "label (1 is fake, 0 is genuine) and reviewer or review_id."
         )
-    study = Study(dump, checked, known)
+    study = replace(study, labels=known)
     comparison = compare(study, chosen, lenient=not names, least_judged=0 if names else 0.5)
     table = comparison.table(study.value(THRESHOLD))
     if dump.generated:

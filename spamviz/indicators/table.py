@@ -141,8 +141,8 @@ def compute_indicators(dump: Dump, raw: bool = False, labels: Any = None, **sett
 
 
 def table_for(dump: Dump, labels: Any, settings: dict[str, Any]) -> IndicatorTable:
-    dump.require("reviewer", to="compute indicators")
     study = Study(dump, check_settings(settings, (*indicator_table.parameters, FAKE_ABOVE, BENIGN_BELOW)))
+    dump.require("reviewer", to="compute indicators")
     known = None if labels is None else read_labels(dump, labels)
     table = study.get(indicator_table).require()
     if known is None:

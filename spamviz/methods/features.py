@@ -8,7 +8,7 @@ import numpy as np
 from spamviz import progress
 from spamviz.dumps.labels import FAKE, GENUINE
 from spamviz.indicators.table import INDICATORS_PARAMETER, IndicatorTable, indicator_table
-from spamviz.methods.method import account_labels
+from spamviz.methods.method import account_labels, too_few
 from spamviz.methods.side_columns import repeats_labels, side_numbers
 from spamviz.study import Study, step
 
@@ -84,7 +84,7 @@ def features_of(study: Study) -> Features:
     notes += [
         f"The column {name} is left out: it repeats the labels." for name in offered if name not in side
     ]
-    return Features(table, side, tuple(notes))
+    return Features(table, side, (*notes, *too_few(labels)))
 
 
 def training_sample(study: Study, most: int, keep_rare: bool) -> np.ndarray:

@@ -23,6 +23,7 @@ THRESHOLD = Parameter(
     "A learned method flags an account whose score is at least this.",
     step=0.01,
 )
+_STEADY = 30  # labelled accounts of each class
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,16 @@ def for_everybody(
         return predict_some(study, np.arange(study.dump.reviewer_count))
 
     return predict
+
+
+def too_few(labels: np.ndarray) -> list[str]:
+    """A note, if the labels that a method learns from leave much to chance."""
+    fake, genuine = int((labels == FAKE).sum()), int((labels == GENUINE).sum())
+    if min(fake, genuine) >= _STEADY:
+        return []
+    return [
+        f"Learned from only {fake:,} fake and {genuine:,} genuine accounts, so scores and flags are unsteady."
+    ]
 
 
 @step(FAKE_ABOVE, BENIGN_BELOW, labels=True)

@@ -20,7 +20,7 @@ from spamviz.geo.habits import habits
 from spamviz.geo.places import places
 from spamviz.geo.sequences import MIN_REVIEWS, STATES, sequences
 from spamviz.geo.sphere import in_words
-from spamviz.methods.method import Method, Prediction, account_labels
+from spamviz.methods.method import Method, Prediction, account_labels, too_few
 from spamviz.parameters import Parameter
 from spamviz.study import Study, step
 
@@ -95,9 +95,7 @@ def limits(study: Study, model: TwoChains) -> list[str]:
         )
     if study.dump.names_only:
         notes.append("Accounts are known only by display name, so one track may be that of several people.")
-    if (fewest := min((model.labels == label).sum() for label in (FAKE, GENUINE))) < 30:
-        notes.append(f"One chain was fitted to only {fewest} of the accounts, so the scores are unsteady.")
-    return notes
+    return [*notes, *too_few(model.labels)]
 
 
 def explain(study: Study, accounts: np.ndarray) -> list[str]:

@@ -19,19 +19,19 @@ def _build(rows: np.ndarray, labels: np.ndarray) -> Any:
         """libsvm scores one row at a time; matrix products give the same margins many times faster."""
 
         def decision_function(self, X: np.ndarray) -> np.ndarray:
-            return (
-                _kernel_sums(X, self.support_vectors_, self.dual_coef_[0], self._gamma) + self.intercept_[0]
-            )
+            return _kernel_sums(X, self.support_vectors_, self.dual_coef_[0], self.gamma) + self.intercept_[0]
 
     fewest = int(np.bincount(labels).min())
     if fewest < 2:
         raise InputError("An SVM needs at least 2 labelled accounts of each class to learn from. Label more.")
+    gamma = 1 / (rows.shape[1] * float(rows.var()) or 1)  # scikit-learn's "scale"
     # Where the rarer class hides among lookalikes, the plain SVM gives up on it, and its flat margin ranks
     # at random. Equal class weights mend that, but elsewhere they blur the top of the ranking.
     rare = np.bincount(labels).argmin()
-    found = (BlockwiseSVC().fit(rows, labels).decision_function(rows[labels == rare]) > 0) == rare
+    found = (BlockwiseSVC(gamma=gamma).fit(rows, labels).decision_function(rows[labels == rare]) > 0) == rare
     weights = "balanced" if found.mean() < _GIVEN_UP else None
-    return CalibratedClassifierCV(BlockwiseSVC(class_weight=weights), cv=min(5, fewest), ensemble=False)
+    machine = BlockwiseSVC(gamma=gamma, class_weight=weights)
+    return CalibratedClassifierCV(machine, cv=min(5, fewest), ensemble=False)
 
 
 def _kernel_sums(rows: np.ndarray, support: np.ndarray, weights: np.ndarray, gamma: float) -> np.ndarray:

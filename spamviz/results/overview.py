@@ -39,6 +39,14 @@ def totals(result: Result) -> Totals:
     return Totals(*map(int, row))
 
 
+def percent(share: float, decimals: int = 0) -> str:
+    """Rounding must turn neither a few into none nor nearly all into all."""
+    least = 0.01 / 10**decimals
+    if 0 < share < least:
+        return f"<{least:.{decimals}%}"
+    return f">{1 - least:.{decimals}%}" if 1 - least < share < 1 else f"{share:.{decimals}%}"
+
+
 def worst_campaigns(result: Result, limit: int) -> pd.DataFrame:
     """Each with its strongest `finding`."""
     return result.query(

@@ -77,6 +77,8 @@ def table(
     """
     first = rows.head(limit)
     shown, config, name = first.copy(), dict(column_config or {}), text.namer()
+    if pd.api.types.is_float_dtype(first.get("score")):
+        shown["score"] = first["score"].clip(upper=0.99)  # rounded to 1.00, it would claim certainty
     for column in accounts:
         shown[column] = [
             list(map(name, v)) if pd.api.types.is_list_like(v) else name(v) for v in first[column]

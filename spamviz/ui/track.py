@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow.compute as pc
 import streamlit as st
 
+from spamviz.cases.report import score_text
 from spamviz.charts import maps, palette
 from spamviz.charts.radii import radius_over_time
 from spamviz.geo.chain import observed
@@ -173,7 +174,7 @@ def _show_figures(scene: Scene, row: int | None) -> None:
     figures = st.container(horizontal=True)
     if tracing.model:
         score = tracing.model.scores(scene.prior)[row]
-        figures.metric("Score", ">0.99" if score > 0.99 else f"{score:.2f}", help=_SCORE_HELP)
+        figures.metric("Score", score_text(min(score, 0.999)), help=_SCORE_HELP)
         for name, fits in tracing.log_likelihoods.items():
             figures.metric(f"Fit as {name.lower()}", f"{fits[row]:,.1f}", help=_FIT_HELP)
     else:

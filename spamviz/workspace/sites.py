@@ -55,7 +55,7 @@ class Site:
             raise InputError(f"The dump could not be stored: {error}. The site is as it was.") from error
 
     def mapping(self) -> dict[str, Any]:
-        """The keywords of `load` that read this site's last export."""
+        """For each set of columns, the keywords of `load` that read it."""
         return files.read_record(self.folder / "site.json").get("mapping", {})
 
     def remember_mapping(self, mapping: dict[str, Any]) -> None:

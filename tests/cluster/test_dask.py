@@ -16,8 +16,6 @@ from spamviz.errors import InputError
 from spamviz.results.store import open_result
 from tests.cluster.engines import assert_same
 
-pytest.importorskip("distributed")
-
 
 @pytest.fixture
 def closed_port():
@@ -99,7 +97,7 @@ def test_what_a_cluster_cannot_do_is_refused_at_once(files, tmp_path, closed_por
 def test_without_dask_the_option_says_what_to_install(files, tmp_path, closed_port, capsys, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     assert command(files, tmp_path, "--cluster", closed_port) == 2
-    assert 'pip install "spamviz[cluster]"' in capsys.readouterr().err
+    assert 'pip install ".[cluster]"' in capsys.readouterr().err
 
 
 def test_files_need_a_folder_for_the_results(files, closed_port):

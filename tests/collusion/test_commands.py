@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -41,6 +42,15 @@ def test_graph_follows_its_options(reviews, tmp_path, options, links, suffix):
     written = getattr(pd, f"read_{suffix}")(out)
     assert list(written.columns) == ["source", "target", "common", "cr", "cd", "weight"]
     assert len(written) == links
+
+
+@pytest.mark.parametrize("command", ["groups", "graph", "indicators", "radius"])
+def test_no_command_overwrites_a_file_that_it_reads(reviews, tmp_path, capsys, command):
+    before = Path(reviews).read_bytes()
+    for given in (reviews, str(tmp_path)):
+        assert main([command, given, "--out", reviews]) == 2
+        assert "would be overwritten" in capsys.readouterr().err
+    assert Path(reviews).read_bytes() == before
 
 
 def test_a_wrong_setting_leaves_earlier_output_whole(reviews, tmp_path, capsys):

@@ -69,21 +69,30 @@ def test_min_members_only_filters(pairs, min_products, min_members):
     }
 
 
+@pytest.fixture(scope="module")
+def skewed():
+    """A site too large to try every set on, and each set of accounts that some products share, with them."""
+    pairs = np.unique((np.random.default_rng(0).random((3000, 2)) ** 2 * (300, 400)).astype(int), axis=0)
+    pairs = np.concatenate([pairs, [(300, product) for product in range(0, 400, 2)]])  # a very busy account
+    shared = {}
+    for product in range(400):
+        reviewers = frozenset(f"u{reviewer}" for reviewer in pairs[pairs[:, 1] == product, 0])
+        for earlier, products in [(reviewers, set()), *shared.items()]:
+            if len(members := earlier & reviewers) > 1:
+                shared[members] = shared.get(members, set()) | products | {f"p{product}"}
+    return dump_of(pairs), shared
+
+
 @pytest.mark.parametrize("min_products", [1, 2, 3, 5, 9])
 @pytest.mark.parametrize("bitmap_bits", [0, 1 << 26])
-def test_groups_are_pyfims_maximal_item_sets(min_products, bitmap_bits, monkeypatch):
-    fim = pytest.importorskip("fim")
+def test_groups_are_the_maximal_intersections_of_products(skewed, min_products, bitmap_bits, monkeypatch):
     monkeypatch.setattr(mining, "_BITMAP_BITS", bitmap_bits)
-    rng = np.random.default_rng(min_products)
-    pairs = np.unique((rng.random((4000, 2)) ** 2 * (300, 400)).astype(int), axis=0)
-    pairs = np.concatenate([pairs, [(300, product) for product in range(0, 400, 2)]])  # a very busy account
-    baskets = [[f"u{reviewer}" for reviewer in pairs[pairs[:, 1] == product, 0]] for product in range(400)]
-    expected = {
-        frozenset(members) for members, _ in fim.fpgrowth(baskets, target="m", supp=-min_products, zmin=2)
-    }
-    found = as_set(spamviz.find_groups(dump_of(pairs), min_products=min_products))
-    assert expected
-    assert {members for members, _ in found} == expected
+    dump, shared = skewed
+    frequent = {members for members, products in shared.items() if len(products) >= min_products}
+    maximal = [members for members in frequent if not any(map(members.__lt__, frequent))]
+    found = as_set(spamviz.find_groups(dump, min_products=min_products))
+    assert maximal
+    assert found == {(members, frozenset(shared[members])) for members in maximal}
 
 
 def test_repeats_and_anonymous_reviews_make_no_group():
@@ -98,6 +107,13 @@ def test_repeats_and_anonymous_reviews_make_no_group():
     assert list(spamviz.find_groups(dump).columns) == ["group", "members", "products"]
     assert spamviz.find_groups(dump).empty
     assert as_set(spamviz.find_groups(dump, min_products=2)) == {(frozenset("ab"), frozenset("xy"))}
+
+
+def test_the_groups_are_plain_lists_that_pandas_can_store(tmp_path):
+    found = spamviz.find_groups(dump_of(block(2, 3, 1)))
+    assert type(found.members[0]) is list
+    found.to_parquet(tmp_path / "groups.parquet")
+    assert as_set(pd.read_parquet(tmp_path / "groups.parquet")) == as_set(found)
 
 
 def test_neither_row_order_nor_threads_change_the_table(monkeypatch):

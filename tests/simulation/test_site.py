@@ -67,7 +67,7 @@ def test_ids_and_row_order_say_nothing_of_the_label():
 
 def test_the_written_files_load_as_a_generated_dump_without_labels(tmp_path, capsys):
     assert main(["simulate", "--out", str(tmp_path), "--reviews", "3000", "--seed", "4"]) == 0
-    assert "Generated 3,000 reviews" in capsys.readouterr().out
+    assert "Reviews: 3,000;" in capsys.readouterr().out
     site = simulate(3_000, 4)
     for files in ([tmp_path], [tmp_path / "reviews.csv", tmp_path / "products.csv"]):
         dump = spamviz.load(*files)

@@ -11,6 +11,7 @@ from spamviz.evaluation.census import census
 from spamviz.evaluation.compare import Comparison, Level
 from spamviz.evaluation.metrics import MEANINGS, METRICS, with_errors
 from spamviz.methods.catalogue import METHODS
+from spamviz.results.overview import percent
 from spamviz.ui import downloads, widgets
 from spamviz.ui.classifiers.bench import Bench, show_notes
 
@@ -40,12 +41,12 @@ def _verdict(summary: pd.DataFrame, of_reviews: bool) -> str:
     cases = "reviews" if of_reviews else "accounts"
     verdict = (
         f"**{TITLES[best['method']]}** {'has the best F1: it ' * (len(summary) > 1)}"
-        f"catches {best['recall']:.0%} of the fake {cases}, "
-        f"and {best['precision']:.0%} of its flags are right."
+        f"catches {percent(best['recall'])} of the fake {cases}, "
+        f"and {percent(best['precision'])} of its flags are right."
         if best["f1"]
         else f"No method catches a fake {cases[:-1]} at this threshold. Lower it, or compare them by AUC."
     )
-    return f"{verdict} Of the {cases} tested, {best['base_rate']:.1%} are fake."
+    return f"{verdict} Of the {cases} tested, {percent(best['base_rate'], 1)} are fake."
 
 
 def show_summary(bench: Bench, comparison: Comparison) -> tuple[Level, pd.DataFrame]:

@@ -25,6 +25,7 @@ from spamviz.indicators.indicator import FAMILIES
 from spamviz.methods.catalogue import METHODS
 from spamviz.methods.method import THRESHOLD
 from spamviz.results import findings, ratings
+from spamviz.results.overview import percent
 from spamviz.study import Study
 from spamviz.ui import jobs, network, panel, session, text
 from spamviz.ui.tour import story
@@ -61,12 +62,11 @@ def indicators_hint(stage: Stage, study: Study) -> None:
     stage.say(
         f"The {during} reviewers behind the jump stand out",
         f"They differ most from its other {otherwise} reviewers in “{best.title.lower()}”. That is only a "
-        f"hint: on the whole site, {text.count(hints.alike, 'other account')} look as odd as the middle one "
-        "of them.",
+        f"hint: the site has {text.count(hints.alike, 'other account')} that look just as odd.",
     )
     stage.note(f"{best.title}: {best.definition}")
-    figure = histograms(hints.bins, ("During the jump", "At other times"))
-    figure.update_layout(dragmode=False, yaxis_title="Reviewers up to this value")
+    figure = histograms(hints.bins, ("During the jump", "At other times"), cumulative=False)
+    figure.update_layout(dragmode=False, yaxis_title="Share of reviewers")
     stage.chart(figure, "tour_hints")
     stage.link("indicators", "Open the indicators", family=FAMILIES[best.family], indicator=hints.best)
 
@@ -79,7 +79,7 @@ def groups_overlap(stage: Stage, study: Study) -> None:
         f"A group is a set of accounts that all reviewed the same {MIN_PRODUCTS.default} or more products. "
         "One group may be chance. Here the same accounts turn up again and again, in changing teams.",
     )
-    left_out = f" {text.count(overlap.accounts_left_out, 'more account')} of these groups are not drawn."
+    left_out = f" Not drawn: {text.count(overlap.accounts_left_out, 'more account')} of these groups."
     stage.note(
         "Circles are accounts, squares are products, and a line is a review."
         + left_out * (overlap.accounts_left_out > 0)
@@ -170,15 +170,15 @@ def methods_compared(stage: Stage, study: Study) -> None:
     table = comparison.accounts.summary(THRESHOLD.default)
     best = table.loc[table["f1"].idxmax()]
     stage.say(
-        f"The best method, {METHODS[best['method']].title}, finds {_share(best['recall'])} of the fakes",
-        f"{_share(best['precision'])} of its flags are right. Each method was tested on accounts whose "
+        f"The best method, {METHODS[best['method']].title}, finds {percent(best['recall'])} of the fakes",
+        f"{percent(best['precision'])} of its flags are right. Each method was tested on accounts whose "
         "labels it had not seen. It did see their partners' labels, and this site is generated, so expect "
         "less on a real one.",
     )
     stage.note(ABBREVIATIONS)
     figure = measures(table, ("recall", "precision", "f1"))
     for bars in figure.data:
-        bars.update(x=MEASURES, text=list(map(_share, bars.y)), insidetextanchor="start", textangle=0)
+        bars.update(x=MEASURES, text=list(map(percent, bars.y)), insidetextanchor="start", textangle=0)
     stage.chart(figure.update_layout(yaxis_tickformat=".0%"), "tour_methods")
 
 
@@ -236,11 +236,6 @@ def rating_corrected(stage: Stage, study: Study) -> None:
         )
     stage.chart(_close_up(rating_over_time(ratings.product_days(result, id)), jump), "tour_corrected")
     stage.link("products", "Open the product", product=id)
-
-
-def _share(share: float) -> str:
-    """Rounding must not turn nearly all into all."""
-    return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
 
 
 def _verdict(campaign: str) -> str | None:

@@ -110,9 +110,9 @@ def teams(study: Study) -> Teams:
     found, mined = study.get(jump), study.get(groups)
     restaurant = np.array([pc.index(study.dump.product_ids, found.product["product"]).as_py()])
     theirs = 2 * count_among(mined.members, found.ring) > mined.members.sizes
-    # Groups come largest first, and the smallest is the easiest to take in.
-    smallest = np.flatnonzero(theirs & (count_among(mined.products, restaurant) > 0))[-1]
-    return Teams(int(theirs.sum()), overlap_of(study, int(smallest), others=2))
+    # Groups come largest first. The small ones take in passers-by, who came years apart.
+    largest = np.flatnonzero(theirs & (count_among(mined.products, restaurant) > 0))[0]
+    return Teams(int(theirs.sum()), overlap_of(study, int(largest), others=2))
 
 
 @dataclass(frozen=True, eq=False)
