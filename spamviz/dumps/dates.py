@@ -89,7 +89,8 @@ def order_of(column: Column, name: str, where: str, chosen: str | None) -> str |
     fitting = [order for order in ("day-first", "month-first") if not np.isnan(read[order][possible]).any()]
     if chosen in fitting or (chosen == "year-first" and not np.isnan(read[chosen]).all()):
         return chosen
-    if (read["year-first"] < soon).all() and not any((read[order] < soon).all() for order in fitting):
+    year_may_lead = (read["year-first"] < soon).mean() > 0.9  # a few may be slips
+    if year_may_lead and not any((read[order] < soon).all() for order in fitting):
         return "year-first"
 
     def example(rows: np.ndarray) -> str:
@@ -97,7 +98,7 @@ def order_of(column: Column, name: str, where: str, chosen: str | None) -> str |
 
     parts = pc.extract_regex(days, _EITHER_WAY)
     first, last = (len(parts.field(name).unique()) for name in ("first", "year"))
-    if fitting and not chosen and first < last and (read["year-first"] < soon).all():
+    if fitting and not chosen and first < last and year_may_lead:
         # A few days of the month over many years is less likely than the reverse.
         answers = ("year-first", *fitting)
         raise Question(
@@ -226,7 +227,7 @@ def _midnights(parts: pa.StructArray, order: str) -> np.ndarray:
 
 
 def _since_midnight(clock: pa.StructArray) -> np.ndarray:
-    """Milliseconds from the written day's midnight in UTC; 0 where there is no clock."""
+    """Milliseconds from the written day's midnight in UTC; 0 where there is no possible clock."""
     if clock.null_count == len(clock):
         return np.zeros(len(clock))
     half = _looked_up(pc.struct_field(clock, "half"), {"a": 1, "p": 2})
@@ -240,4 +241,5 @@ def _since_midnight(clock: pa.StructArray) -> np.ndarray:
     ahead = np.where(sign, ahead, 60 * _looked_up(pc.struct_field(clock, "zone"), VALUES["zones"]))
     thousandths = pc.utf8_slice_codeunits(pc.utf8_rpad(pc.struct_field(clock, "fraction"), 3, "0"), 0, 3)
     seconds = (60 * hour + _number(clock, "minute") - ahead) * 60 + _number(clock, "second")
-    return 1000 * seconds + pc.fill_null(thousandths.cast(pa.int64()), 0).to_numpy()
+    since = 1000 * seconds + pc.fill_null(thousandths.cast(pa.int64()), 0).to_numpy()
+    return np.where((hour <= 24) & (_number(clock, "minute") < 60), since, 0)

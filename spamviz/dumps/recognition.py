@@ -81,6 +81,11 @@ class Sample:
         return self.share(r"^[^\W\d_]+\.?(?: [^\W\d_]+\.?)+$|^[A-Z][a-z]+$|^[\u3040-\u9fff]+$") > 0.3
 
     @property
+    def is_worded(self) -> bool:
+        """Whether the values read as names or titles, and not as codes."""
+        return self.has_names or self.share(r"\S \S|^[A-Z]?[a-z]*-?[a-z]+$|[\u3040-\u9fff]") > 0.5
+
+    @property
     def is_prose(self) -> bool:
         return self.share(r"\w+ \w+.* \w+ \w+|[\u3040-\u9fff]{6}") > 0.5 and self.variety > 0.3
 
@@ -205,17 +210,31 @@ def _by_name(found: Recognition, role: str, kinds: tuple[str, ...], side: bool =
                 if not sample.follows(found.of("product") if role == "rating" else None)
             ]
             fitting = varying or fitting
-        if role == "reviewer" and fitting[0].has_names:
-            ids = [one for one in fitting if rank(one.name, role, ("ids",)) is not None and not one.has_names]
-            fitting = ids or fitting
+        if role in ("reviewer", "product"):
+            fitting = [one for one in fitting if _is_id_behind(fitting[0], one, role)] or fitting
     found.columns[role] = fitting[0].name
+
+
+def _is_id_behind(first: Sample, other: Sample, role: str) -> bool:
+    """Whether the best-named column holds display names, and the other one their ids.
+
+    A column named as its role is how spamviz exports ids, so it gives way only for a reason.
+    """
+    if other is first or other.has_names or rank(other.name, role, ("ids",)) is None:
+        return False
+    if vocabulary.squashed(first.name) != role:
+        return role == "reviewer" and first.has_names
+    shared = role == "reviewer" and not other.follows(first)
+    return shared or other.name.lower() in (f"{role}_id", f"{role}id", f"{role} id") or first.is_worded
 
 
 def _fits(role: str, sample: Sample, found: Recognition) -> bool:
     if role in ("reviewer", "product"):
         return sample.share(ROUNDED_ID) < 0.5
     if role == "rating":
-        votes = says(sample.name, role, "two_valued") and len(sample.distinct) > 3
+        votes = says(sample.name, role, "two_valued") and any(
+            value > 1 and top is None for value, top in sample.ratings
+        )
         return len(sample.ratings) >= 0.5 * len(sample.values) and not (votes or _is_average(sample, found))
     if role == "date" and found.columns.get(role) != sample.name and _is_estimate(sample, found):
         return False
@@ -252,19 +271,27 @@ def _is_average(sample: Sample, found: Recognition) -> bool:
     """Whether the values are fractions such as 4.3, and each product has just one."""
     product = found.of("product")
     each = len(sample.values) / (len(product.distinct) if product else 1.5)
-    step = 0.5 if each < 5 else 1  # some sites round averages to half a star, which reviews may give too
+    # Some sites round averages to half a star. Reviews may give halves too, so that takes more repeats.
+    step, least = (0.5, 0.3) if each < 5 else (1, 0.1)
     fractions = sum(value % step > 0 for value, _ in sample.ratings)
-    return fractions > 0.3 * len(sample.ratings) and each >= 2 and sample.follows(product)
+    return fractions > least * len(sample.ratings) and each >= 2 and sample.follows(product)
 
 
 def _is_estimate(sample: Sample, found: Recognition) -> bool:
     """Whether all that is "2 years ago" has one day: that of the scrape, or one counted back from it."""
     relative = COLUMNS["roles"]["date"]["relative"].replace("\n", "")
     for other in found.samples.values():
-        if len(other.distinct) >= 3 and other.variety < 0.3 and other.share(relative) > 0.5:
-            days = as_dates(sample.column).cast(pa.date32(), safe=False).to_pylist()
-            pairs = {pair for pair in zip(other.cells, days, strict=True) if all(pair)}
-            return len(pairs) <= 1.5 * len(other.distinct)
+        if says(other.name, "date", "not_relative") or other.share(relative) <= 0.5:
+            continue
+        orders = (as_dates(sample.column, order) for order in ("day-first", "month-first"))
+        days = pc.coalesce(*orders).cast(pa.date32(), safe=False).to_pylist()
+        pairs = [
+            (ago, day)
+            for ago, day in zip(other.cells, days, strict=True)
+            if ago and day and re.search(relative, ago)
+        ]
+        spans = len({ago for ago, _ in pairs})
+        return 3 <= spans < 0.6 * len(pairs) and len(set(pairs)) <= 1.5 * spans
     return False
 
 

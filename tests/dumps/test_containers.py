@@ -182,3 +182,23 @@ def test_input_past_a_limit_is_refused_under_a_cap_on_memory_and_time(write, tmp
     assert [line.replace("/", " ").split()[0] for line in run.stdout.splitlines() if "limit" in line] == [
         path.name for path in paths
     ]
+
+
+@pytest.mark.parametrize("stray", ["5", "null", '{"reviewer": "cut', '{"rating": 1},{"rating": 2}'])
+def test_a_stray_line_among_json_lines_is_accounted_for(write, stray):
+    lines = [json.dumps({"reviewer": f"u{i}", "product": "p", "rating": 5}) for i in range(8)]
+    dump = spamviz.load(write("a.jsonl", "\n".join([*lines[:6], stray, *lines[6:]])))
+    assert (len(dump), dump.report.rejected["row"].to_pylist()) == (8, [stray])
+
+
+def test_google_plays_api_gives_the_review_and_not_the_reply(write):
+    def review(stars):
+        own = {"text": f"Review {stars}", "starRating": stars, "lastModified": {"seconds": "1700000000"}}
+        reply = {"developerComment": {"text": "Thanks", "lastModified": {"seconds": "1800000000"}}}
+        comments = [{"userComment": own}, reply][: 1 + stars % 2]
+        return {"reviewId": f"r{stars}", "authorName": f"a{stars}", "comments": comments}
+
+    dump = spamviz.load(write("app.json", json.dumps({"reviews": [*map(review, range(1, 6))]})))
+    reviews = dump.reviews.to_pandas().sort_values("rating")
+    assert reviews["text"].tolist() == [f"Review {stars}" for stars in range(1, 6)]
+    assert (reviews["rating"].tolist(), set(reviews["date"].dt.year)) == ([1, 2, 3, 4, 5], {2023})

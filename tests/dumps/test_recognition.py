@@ -35,6 +35,10 @@ VALUES = {
     "link": lambda i: f"https://example.org/review/{i}",
     "ip": lambda i: f"10.0.0.{i}",
     "model": lambda i: ("a26x", "OP5913L1", "redfin")[i % 3],
+    "login": lambda i: f"jo{i % 9}",
+    "half": lambda i: (4.5, 4, 4, 5)[i % 4],
+    "votes": lambda i: (0, 0, 1, 2)[i % 7 % 4],
+    "counted": lambda i: f"2024-{10 - i % 9:02}-15T08:00:{i:02}Z",  # back from "ago"
     "word": lambda i: ("en", "de", "fr")[i % 3],
 }
 EXPORTS = tomllib.loads(Path(__file__).with_name("layouts.toml").read_text("utf-8"))
@@ -106,3 +110,33 @@ def test_ids_that_a_spreadsheet_rounded_are_refused_or_set_aside(write):
 def test_a_wrong_choice_of_column_is_named(columns, message):
     with pytest.raises(spamviz.InputError, match=message):
         spamviz.load(export("reviewer=person, product=thing, text=words")[0], columns=columns)
+
+
+def test_a_date_counted_back_is_taken_when_it_is_named():
+    frame = export("reviewer=person, product=thing, relative_date=ago, date=counted")[0]
+    assert '"date" was not read as the date' in spamviz.load(frame).report.notes[0]
+    assert "date" in spamviz.load(frame, columns={"date": "date"}).roles
+
+
+def test_a_clock_column_gives_bare_days_their_time():
+    clocks = {"3:05 PM": "15:05:00", "下午3:15": "15:15:00", "00:10:05": "00:10:05", "29:10": "00:00:00"}
+    rows = [*clocks.items(), (None, "00:00:00")]
+    frame = pd.DataFrame(rows, columns=["Time", "text"]).assign(product="p", Date="2024-03-01")
+    reviews = spamviz.load(frame).reviews.to_pandas()
+    assert reviews["date"].dt.strftime("%F %T").tolist() == ("2024-03-01 " + reviews["text"]).tolist()
+
+
+def test_two_digit_years_may_lead():
+    def first_day(days, **answer):
+        dump = spamviz.load(pd.DataFrame({"product": "p", "date": days}), **answer)
+        return f"{dump.reviews['date'].to_pandas().min():%F}"
+
+    week = [f"24/03/{day}" for day in range(11, 18)]
+    with pytest.raises(spamviz.InputError, match="--year-first or --day-first"):
+        first_day(week)
+    assert first_day(week, dates="year-first") == "2024-03-11"
+    assert first_day(week, dates="day-first") == "2011-03-24"
+    with_a_slip = [f"24.01.{day}" for day in range(10, 32)] + ["24.02.30"]
+    assert first_day(with_a_slip, dates="year-first") == "2024-01-10"
+    with pytest.raises(spamviz.InputError, match="--year-first"):
+        first_day([*with_a_slip[:12], "24.02.20", "24.13.20"])

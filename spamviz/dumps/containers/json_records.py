@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+from collections import ChainMap
 from collections.abc import Iterator
 from itertools import chain, islice, product, repeat
 from pathlib import Path
@@ -14,7 +15,7 @@ from spamviz import progress
 from spamviz.dumps import limits
 from spamviz.dumps.cells import Column
 from spamviz.dumps.containers.raw import MOST_FIELDS, RawTable, raw_table, rejected_rows, text_column
-from spamviz.dumps.vocabulary import is_known, roles_named
+from spamviz.dumps.vocabulary import is_a, is_known, roles_named
 from spamviz.errors import InputError
 
 BATCH = 10_000
@@ -78,11 +79,11 @@ def _lines(file: IO[str], broken: list[str]) -> Iterator[Any]:
     while lines := file.readlines(limits.MB):
         # Many lines parse faster as one list. If any of them is broken, each gets its own try.
         values = _parsed(f"[{','.join(lines)}]")
-        if values is not None and len(values) == len(lines) and None not in values:
+        if values is not None and len(values) == len(lines) and all(type(one) is dict for one in values):
             yield from values
             continue
         for line in lines:
-            if (value := _parsed(line)) is not None:
+            if isinstance(value := _parsed(line), dict | list):
                 yield value
             elif line.strip():
                 broken.append(line.strip())
@@ -163,9 +164,16 @@ def _objects(values: list[Any]) -> list[Record]:
     ]
 
 
+def _is_in_parts(value: Any) -> bool:
+    """Whether a list is one object cut into its named parts."""
+    if type(value) is not list or not value:
+        return False
+    return all(type(part) is dict and len(part) == 1 and is_a("parts", str(*part)) for part in value)
+
+
 def _lists_in(record: Record, path: Steps = ()) -> Iterator[tuple[Steps, list[Record]]]:
     for key, value in record.items():
-        if isinstance(value, list) and (inner := _objects(value[:20])):
+        if isinstance(value, list) and not _is_in_parts(value) and (inner := _objects(value[:20])):
             yield (*path, key), inner
         elif isinstance(value, dict) and len(path) < limits.JSON_DEPTH:
             yield from _lists_in(value, (*path, key))
@@ -222,8 +230,10 @@ def _columns(records: list[Record], prefix: str, name: str, depth: int) -> Itera
     keys = dict.fromkeys(chain.from_iterable(records))
     limits.check_shape(name, columns=len(keys))
     for key in keys:
-        values = list(map(dict.get, records, repeat(key)))
+        values: list[Any] = list(map(dict.get, records, repeat(key)))
         title = f"{prefix}{key}".encode(errors="replace").decode()
+        if _is_in_parts(next(filter(None, values), None)):
+            values = [dict(ChainMap(*value)) if _is_in_parts(value) else value or None for value in values]
         if dict in set(map(type, values)):
             inner = [value if type(value) is dict else {} for value in values]
             if len(set(chain.from_iterable(inner))) <= MOST_FIELDS:

@@ -20,7 +20,7 @@ Record = dict[str, str]
 
 def has_double_colons(head: str) -> bool:
     """As MovieLens has. In any other table, a usual separator comes first."""
-    return bool(re.match(r"[\w .-]+::.*::", head))
+    return all(re.match(r"[\w .-]+::.*::", line) for line in head.splitlines()[:2] or [""])
 
 
 def read_double_colons(path: Path, name: str, encoding: str) -> RawTable:
