@@ -89,8 +89,9 @@ def order_of(column: Column, name: str, where: str, chosen: str | None) -> str |
     fitting = [order for order in ("day-first", "month-first") if not np.isnan(read[order][possible]).any()]
     if chosen in fitting or (chosen == "year-first" and not np.isnan(read[chosen]).all()):
         return chosen
-    year_may_lead = (read["year-first"] < soon).mean() > 0.9  # a few may be slips
-    if year_may_lead and not any((read[order] < soon).all() for order in fitting):
+    past = {order: (times < soon).mean() for order, times in read.items()}
+    year_may_lead = past["year-first"] > 0.9  # a few may be slips
+    if year_may_lead and all(past["year-first"] > past[order] for order in fitting):
         return "year-first"
 
     def example(rows: np.ndarray) -> str:

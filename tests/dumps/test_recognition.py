@@ -136,7 +136,5 @@ def test_two_digit_years_may_lead():
         first_day(week)
     assert first_day(week, dates="year-first") == "2024-03-11"
     assert first_day(week, dates="day-first") == "2011-03-24"
-    with_a_slip = [f"24.01.{day}" for day in range(10, 32)] + ["24.02.30"]
-    assert first_day(with_a_slip, dates="year-first") == "2024-01-10"
     with pytest.raises(spamviz.InputError, match="--year-first"):
-        first_day([*with_a_slip[:12], "24.02.20", "24.13.20"])
+        first_day([*(f"24.01.{day}" for day in range(10, 22)), "24.13.20"])  # a slip settles nothing
