@@ -10,12 +10,13 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from spamviz.campaigns.background import Background
-from spamviz.campaigns.chance import MOST_DOUBT
+from spamviz.campaigns.chance import MOST_DOUBT, binomial_tail
 from spamviz.campaigns.crowding import weigh_uses
-from spamviz.campaigns.findings import MOST_INNOCENCE, Findings
+from spamviz.campaigns.findings import MOST_INNOCENCE, SOLID, Findings
 from spamviz.campaigns.observations import lean_of
 from spamviz.campaigns.sketches import HASHES
 from spamviz.engine.buckets import bucket
@@ -71,10 +72,33 @@ def find_copies(engine: Engine, rows: Rows, sketches: Rows, background: Backgrou
         expected=("innocence", "sum"),
         uses=("uses", "first"),
     )
-    found["p_value"] = np.exp(-found["surprise"])
-    found["doubt"] = np.minimum(found["p_value"] * (10 * tested + 200), 1)
+    tries = 10 * tested + 200
+    solid = reviews["surprise"] >= math.log(tries / SOLID)
+    company = _company(reviews[~solid], reviews[solid], background.reviews)
+    found["p_value"] = np.exp(-found["surprise"].add(company, fill_value=0))
+    found["doubt"] = np.minimum(found["p_value"] * tries, 1)
     found = found[found["doubt"] <= MOST_DOUBT]
-    return Findings(found, reviews[reviews["finding"].isin(found.index)].drop(columns=["surprise", "uses"]))
+    reviews = reviews[reviews["finding"].isin(found.index)]
+    return Findings(found, reviews.drop(columns=["surprise", "uses", "product_size"]))
+
+
+def _company(weak: pd.DataFrame, solid: pd.DataFrame, site_reviews: int) -> pd.Series:
+    """The surprise at weak findings that push the same products as solid ones, at the same time.
+
+    An operation hands out several texts, and some have too few users to stand out by themselves.
+    """
+    weak, solid = (part.assign(lean=lean_of(part["stars"].to_numpy())) for part in (weak, solid))
+    days = solid.groupby("finding")["day"]
+    first, last = days.transform("min").astype(np.int64), days.transform("max").astype(np.int64)
+    margin = (last - first) // 2 + 3
+    jobs = solid[["product", "lean"]].assign(first=first - margin, last=last + margin).drop_duplicates()
+    weak = weak[~weak["row"].isin(solid["row"])]
+    pairs = weak.merge(jobs, on=["product", "lean"])
+    pairs = pairs[pairs["day"].between(pairs["first"], pairs["last"])]
+    hit = pairs.groupby("finding")["product"].nunique()
+    products = weak.groupby("finding")["product"].nunique()[hit.index]
+    share = min(solid.drop_duplicates("product")["product_size"].sum() / max(site_reviews, 1), 1)
+    return pd.Series(-np.log(binomial_tail(hit.to_numpy(), products.to_numpy(), share)), hit.index)
 
 
 def _texts(rows: pa.Table, sketches: pa.Table) -> pa.Table:
@@ -265,7 +289,7 @@ def _judge(uses: pa.Table, background: Background, twins: _Twins) -> pa.Table:
     )
     frame = frame[(frame["innocence"] <= MOST_INNOCENCE) & (frame["surprise"] > 4)]
     wanted = ["finding", "row", "reviewer", "named", "product", "day", "stars", "words", "similarity"]
-    frame = uses.select(wanted).to_pandas().merge(frame, on=["finding", "reviewer"])
+    frame = uses.select([*wanted, "product_size"]).to_pandas().merge(frame, on=["finding", "reviewer"])
     lean = frame.assign(lean=lean_of(frame["stars"].to_numpy()), rated=frame["stars"] > 0).groupby("finding")
     one_sided = lean["lean"].transform("sum").abs() >= 0.8 * lean["rated"].transform("sum")
     several = lean["reviewer"].transform("nunique") >= LEAST_ACCOUNTS

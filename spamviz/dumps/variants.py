@@ -19,6 +19,7 @@ OF_THE_SMALLER, OF_THE_LARGER = 0.8, 0.2  # the share of each product's reviews 
 ENOUGH_WORDED, ENOUGH_BARE = 3, 8  # shared reviews; a rating and a day say less than a text
 CAMPAIGN_DAYS, SEASON_DAYS = 30, 180
 HABIT = 0.5  # where this share of look-alike pairs are surely variants, the site shows variants
+_MINUTE = 60_000
 
 
 def product_sizes(rows: pa.Table) -> pa.Table:
@@ -44,11 +45,12 @@ def shared_reviews(rows: pa.Table, sizes: pa.Table) -> pa.Table:
     places = np.arange(len(first))
     near, far = places[places < largest], places[places + 1 < largest]
     smaller, larger = np.append(near, far), np.append(near + 1, largest[far])
-    days = pc.divide(rows["date"].take(twins[smaller]).cast(pa.int64()), MS_PER_DAY)
+    moments = rows["date"].take(twins[smaller]).cast(pa.int64())
+    days, timed = pc.divide(moments, MS_PER_DAY), pc.fill_null(moments, 0).to_numpy() % _MINUTE != 0
     stars = rows["rating"].take(twins[smaller])
     pairs = {
         "smaller": product[smaller], "larger": product[larger], "shared": np.ones(len(smaller), np.int64),
-        "worded": _worded(rows)[twins[smaller]].astype(np.int64),
+        "worded": _worded(rows)[twins[smaller]].astype(np.int64), "timed": timed.astype(np.int64),
         "first": days, "last": days, "low": stars, "high": stars,
     }  # fmt: skip
     return _summed(pa.table(pairs))
@@ -65,14 +67,15 @@ def look_alikes(shared: pa.Table, sizes: pa.Table) -> pa.Table:
 def listings_of(shared: pa.Table, sizes: pa.Table) -> pa.Table:
     """`product_key` and `listing_key` for each variant. The one with most reviews stands for its listing."""
     pairs = look_alikes(shared, sizes)
-    smaller, larger, count, worded, first, last, low, high = (column.to_numpy() for column in pairs.columns)
+    smaller, larger, count, worded, timed, first, last, low, high = (one.to_numpy() for one in pairs.columns)
     large = _sizes_of(larger, sizes)
     span, many = last - first, count >= ENOUGH_BARE  # the span is NaN without dates
     mixed_stars = (high >= 4) & (low <= 3) & (many | ~(span <= CAMPAIGN_DAYS))
     ordinary = mixed_stars | (span > SEASON_DAYS) | (np.isnan(span) & np.isnan(low) & many)
     equal = count >= OF_THE_SMALLER * large
     judged = (worded >= ENOUGH_WORDED) | (many & equal)
-    variants = sure = judged & ordinary
+    # Nobody who pastes a review posts it on two products in the same second.
+    variants = sure = judged & (ordinary | (equal & (timed >= ENOUGH_WORDED)))
     if sure.any() and sure.sum() >= HABIT * judged.sum():
         # On such a site, small or well-liked listings get the benefit of the doubt, but no sudden crowd does.
         few = (count < ENOUGH_WORDED) & ((worded > 0) | (count > 1))
@@ -125,7 +128,8 @@ def _sizes_of(products: np.ndarray, sizes: pa.Table) -> np.ndarray:
 
 
 def _summed(pairs: pa.Table) -> pa.Table:
-    ways = {"shared": "sum", "worded": "sum", "first": "min", "last": "max", "low": "min", "high": "max"}
+    ways = dict.fromkeys(("shared", "worded", "timed"), "sum")
+    ways |= {"first": "min", "last": "max", "low": "min", "high": "max"}
     summed = pairs.group_by(["smaller", "larger"], use_threads=False).aggregate(list(ways.items()))
     columns = {name: summed[f"{name}_{way}"] for name, way in ways.items()}
     return pa.table({"smaller": summed["smaller"], "larger": summed["larger"]} | columns)

@@ -91,6 +91,17 @@ def test_copies_are_found_in_chinese_and_among_anonymous_reviews():
     )
 
 
+@pytest.mark.parametrize("same_products", [True, False])
+def test_a_text_with_few_users_counts_only_beside_a_sure_one_on_its_products(same_products):
+    site, days = PlainSite(19), np.array([100, 150, 200, 250])
+    products, others = np.split(site.targets(8), 2)
+    common, rare = (" ".join(f"{letter}{number}" for number in range(12)) for letter in "ab")
+    site.add("copies", site.fresh(16), np.tile(products, 4), np.repeat(days, 4), 5, [common] * 16)
+    site.add("few", site.fresh(4), products if same_products else others, 130 + days // 8, 5, [rare] * 4)
+    found = flagged(spamviz.score(spamviz.load(site.export)))
+    assert found == site.members("copies", *["few"] * same_products)
+
+
 def test_reasons_give_the_accounts_own_numbers():
     site = PlainSite(17).ring(size=12, products=6, days=3, cover=0, turnout=1)
     reasons = spamviz.score(spamviz.load(site.export)).reviewers.query("flagged")["reasons"]

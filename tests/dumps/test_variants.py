@@ -51,6 +51,12 @@ def test_a_ring_that_pastes_its_reviews_is_no_listing(honest, beside_variants):
     assert len(spamviz.find_groups(dump)) == 1
 
 
+def test_a_well_liked_launch_is_a_listing_if_its_reviews_share_their_second():
+    launch = shown("SML", days=1.0371, stars=(5, 5, 4))
+    assert len(spamviz.load(launch).evidence) == 12
+    assert len(spamviz.load(launch.assign(date=launch["date"].dt.floor("h"))).evidence) == 36
+
+
 @pytest.mark.parametrize("dropped", [["text", "date"], ["text", "rating"]])
 def test_bare_ratings_and_visits_make_no_variants(dropped):
     dump = spamviz.load(shown("SML").drop(columns=dropped))
