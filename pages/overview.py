@@ -52,7 +52,7 @@ def show_products() -> None:
     for product in products[products["flagged_reviews"] > 0].itertuples():
         change = f"{product.flagged_reviews:,} of {product.reviews:,} flagged"
         if "rating" in run.roles:
-            without = f"without {product.flagged_reviews:,} flagged"
+            without = f"without {product.flagged_reviews:,} of its {product.reviews:,} reviews"
             change = findings.rating_change(product.rating, product.adjusted_rating, without)
         links.case(
             "product",
@@ -115,8 +115,19 @@ headline.caption(
     f"In {scope}" + (f", {findings.period(days.date.min(), days.date.max())}" if len(days) else "")
 )
 
+if run.probability:
+    summary.caption(
+        "Flags are learned from this site's labels, so the false-discovery level moves only the campaigns."
+    )
+elif "label" in run.roles and not view.labels:
+    summary.caption(
+        "The labels inside this export serve for charts and tests, and change no flag. "
+        "To learn from them, give them as a labels file."
+    )
+
 tiles = summary.columns(4)
-tiles[0].metric("Campaigns", f"{totals.campaigns:,}", border=True, height="stretch")
+cleared = f"and {totals.cleared:,} no longer flagged" if totals.cleared else None
+tiles[0].metric("Campaigns", f"{totals.standing:,}", delta_description=cleared, border=True, height="stretch")
 shares = {
     "Flagged accounts": (totals.flagged_accounts, totals.accounts),
     "Flagged reviews": (totals.flagged_reviews, totals.reviews),
@@ -128,7 +139,7 @@ for tile, (title, (part, whole)) in zip(tiles[1:], shares.items(), strict=True):
 
 with summary:
     show_news()
-    if totals.campaigns:
+    if totals.standing:
         show_campaigns()
     else:
         show_limits()  # with nothing found, what was not looked at is the rest of the answer
@@ -140,7 +151,7 @@ if totals.touched_products:
 if totals.accounts:
     with right if totals.touched_products else left:
         show_accounts()
-if totals.campaigns:
+if totals.standing:
     show_limits()
 
 exports = st.container(horizontal=True)

@@ -17,11 +17,16 @@ def answer(totals: Totals, run: Run) -> str:
         counted(totals.flagged_accounts, "account"),
         counted(totals.touched_products, "product"),
     )
-    if totals.campaigns:
+    campaigns = counted(totals.standing, "campaign")
+    if totals.standing and totals.loners:
+        return f"{campaigns} found; {accounts} flagged, {totals.loners:,} of them outside any campaign"
+    if totals.standing:
         who = f"by {accounts} " if totals.flagged_accounts else ""
-        return f"{counted(totals.campaigns, 'campaign')} {who}touched {products}"
+        return f"{campaigns} {who}touched {products}"
     if totals.flagged_accounts or totals.flagged_reviews:
         return f"{accounts} and {counted(totals.flagged_reviews, 'review')} flagged, outside any campaign"
+    if totals.cleared:
+        return f"{counted(totals.cleared, 'campaign')} found, and no longer flagged"
     missed = sum(check in run.unchecked for check in CHECKS)
     if missed == len(CHECKS):
         return "This dump could not be checked for campaigns"

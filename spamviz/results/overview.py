@@ -15,6 +15,7 @@ CHECKS = {
     "burst": "Bursts of throwaway accounts",
     "copies": "Copied text",
 }
+STANDS = "campaign IN (SELECT campaign FROM reviews WHERE flagged AND campaign IS NOT NULL)"
 
 
 @dataclass(frozen=True)
@@ -26,15 +27,23 @@ class Totals:
     touched_products: int
     reviews: int
     flagged_reviews: int
+    loners: int = 0  # flagged accounts outside any campaign
+    cleared: int = 0  # campaigns that decisions or labels have left with no flagged review
+
+    @property
+    def standing(self) -> int:
+        return self.campaigns - self.cleared
 
 
 def totals(result: Result) -> Totals:
     row = result.query(
-        """FROM (SELECT count(*) FROM campaigns),
+        f"""FROM (SELECT count(*) FROM campaigns),
                 (SELECT count(*), count(*) FILTER (flagged) FROM reviewers),
                 (SELECT count(*), count(*) FILTER (flagged_reviews > 0),
                         coalesce(sum(reviews), 0)::BIGINT, coalesce(sum(flagged_reviews), 0)::BIGINT
-                 FROM products)"""
+                 FROM products),
+                (SELECT count(*) FROM reviewers WHERE flagged AND campaign IS NULL),
+                (SELECT count(*) FROM campaigns WHERE NOT {STANDS})"""
     ).iloc[0]
     return Totals(*map(int, row))
 
@@ -48,11 +57,11 @@ def percent(share: float, decimals: int = 0) -> str:
 
 
 def worst_campaigns(result: Result, limit: int) -> pd.DataFrame:
-    """Each with its strongest `finding`."""
+    """Of those that are still flagged, each with its strongest `finding`."""
     return result.query(
-        """SELECT *, coalesce((SELECT arg_min(sentence, ("check" <> kind, p_value, sentence)) FROM evidence
+        f"""SELECT *, coalesce((SELECT arg_min(sentence, ("check" <> kind, p_value, sentence)) FROM evidence
                                WHERE subject = 'campaign' AND id = worst.campaign), reasons) AS finding
-           FROM (SELECT * EXCLUDE (members, products) FROM campaigns
+           FROM (SELECT * EXCLUDE (members, products) FROM campaigns WHERE {STANDS}
                  ORDER BY harm DESC NULLS LAST, score DESC, campaign LIMIT ?) worst
            ORDER BY harm DESC NULLS LAST, score DESC, campaign""",
         [limit],

@@ -10,6 +10,7 @@ from spamviz.cases import findings_report as module
 from spamviz.cases.findings_report import findings_report
 from spamviz.cases.report import Showing
 from spamviz.cli import main
+from spamviz.results.overview import worst_campaigns
 from tests.cases.worked import REVIEWS, worked_result
 
 SAMPLE = str(Path(__file__).parents[2] / "data" / "this-week")
@@ -66,7 +67,15 @@ def test_a_cleared_campaign_is_marked_and_its_members_are_not_named():
     reviews = result.reviews.assign(flagged=result.reviews["campaign"] == "ring")
     text = Page(findings_report(with_changed(result, reviews=reviews), "Shop")).text
     assert "attack Ring that promotes no longer flagged" in text
+    assert "Campaigns 1 and 1 no longer flagged" in text
     assert "fay" not in text.split()
+
+
+def test_a_cleared_campaign_is_not_among_those_to_look_at_first():
+    result = worked_result()
+    reviews = result.reviews.assign(flagged=result.reviews["campaign"] == "ring")
+    assert worst_campaigns(result, 3)["campaign"].tolist() == ["attack", "ring"]
+    assert worst_campaigns(with_changed(result, reviews=reviews), 3)["campaign"].tolist() == ["ring"]
 
 
 def test_a_cleared_member_is_marked():

@@ -25,7 +25,7 @@ TABLES = {
         "rating": [4.0, 3.75],
         "adjusted_rating": [4.0, 2.5],
     },
-    "reviewers": {"flagged": [True, True, False, False]},
+    "reviewers": {"flagged": [True, True, False, False], "campaign": ["C", "C", None, None]},
     "campaigns": {"campaign": ["C"], "kind": ["burst"], "aim": ["promote"]},
     "evidence": {
         "subject": ["product"],
@@ -70,6 +70,17 @@ def test_a_check_that_could_not_run_is_never_passed():
 
 def test_the_answer_counts_what_was_found():
     assert findings.answer(overview.totals(RESULT), RUN) == "1 campaign by 2 accounts touched 1 product"
+
+
+def changed(table, **columns):
+    return Result({**RESULT.tables, table: pa.table(TABLES[table] | columns)}, RUN)
+
+
+def test_the_answer_does_not_put_every_flagged_account_in_a_campaign():
+    totals = overview.totals(changed("reviewers", flagged=[True, True, True, False]))
+    assert (
+        findings.answer(totals, RUN) == "1 campaign found; 3 accounts flagged, 1 of them outside any campaign"
+    )
 
 
 def test_the_answer_does_not_call_an_unchecked_dump_clean():
