@@ -19,6 +19,7 @@ _MERCATOR_END, _POLAR = 85, 80
 _CLOSEST_ZOOM = 12.5
 _MOST_DOTS, _MOST_NAMES = 2_000, 70  # each dot is drawn again on every move of a slider
 _TEXT_PIXELS = 13
+_SLACK = 50  # pixels
 
 
 @dataclass(frozen=True)
@@ -206,7 +207,7 @@ def _lift(frame: Frame, label: Label) -> int:
 
 
 def _with_room(frame: Frame, labels: list[Label]) -> list[Label]:
-    """Each label that neither covers nor repeats an earlier one in the opening view."""
+    """Each label that is whole in the opening view, and neither covers nor repeats an earlier one."""
     x, y = frame.pixels(np.array([label.position for label in labels])).T
     y += [_lift(frame, label) for label in labels]
     half = np.array([len(label.text) * 0.29 * _TEXT_PIXELS + 12 for label in labels])
@@ -214,8 +215,11 @@ def _with_room(frame: Frame, labels: list[Label]) -> list[Label]:
     covers = (np.abs(x - x[:, None]) < half + half[:, None]) & (np.abs(y - y[:, None]) < 2.2 * _TEXT_PIXELS)
     texts = np.array([label.text for label in labels])
     covers[1:, 1:] |= texts[1:] == texts[1:, None]  # but a ring may be as far out as the scale is long
+    # The map may be a little wider than the frame. A town's name that its edge could cut is left out.
+    sideways = np.abs(np.abs(x) - (frame.width + _SLACK) / 2) < half - 12 + _SLACK / 2
+    cut = (sideways | (np.abs(np.abs(y) - frame.height / 2) < _TEXT_PIXELS)) & [one.muted for one in labels]
     kept: list[int] = []
-    for index in range(len(labels)):
+    for index in np.flatnonzero(~cut).tolist():
         if not covers[index, kept].any():
             kept.append(index)
     return [labels[index] for index in kept]

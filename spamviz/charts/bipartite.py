@@ -9,11 +9,13 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from spamviz.charts import palette
-from spamviz.charts.labels import literal
+from spamviz.charts.labels import literal, room_for
 
 OUTLINES = [palette.ACCENT, *(palette.CATEGORIES[at] for at in (1, 6, 7))]
 ROW = 46  # pixels
 LABEL_WIDTH, LABEL_HEIGHT = 0.15, 15  # as a share of the way across, and in pixels
+ACCOUNT_LETTERS, PRODUCT_LETTERS = 18, 30
+NAMES_AT = 0.07  # how far outside its column a name starts
 MOST_LABELS = 24  # with more, nobody can tell which line a label is on
 
 
@@ -36,21 +38,27 @@ def bipartite(
     account, product = reviews["account"].to_numpy(), reviews["product"].to_numpy()
     own = in_first[0][account] & in_first[1][product]
     start, end = left[account], right[product]
+    products = products.assign(detail=_summaries(reviews))
     traces = [
         _lines(start[~own], end[~own], palette.translucent(palette.ORDINARY, 0.3)),
         _lines(start[own], end[own], palette.translucent(palette.ACCENT, 0.45)),
         *_outlines(groups, (accounts, left), (products, right)),
         *([_review_labels(reviews, accounts, products, start, end, own)] if labelled else []),
         *_nodes(accounts, "reviewer", 0, left, "circle", accounts.get("colour", palette.ORDINARY)),
-        *_nodes(products.assign(detail=_summaries(reviews)), "product", 1, right, "square", palette.ORDINARY),
+        *_nodes(products, "product", 1, right, "square", palette.ORDINARY),
     ]
     axis = {"visible": False, "fixedrange": True}
+    # The names lie in the margins, which keep their width in a narrow window.
+    margins = {
+        "l": max(room_for(name, ACCOUNT_LETTERS) for name in accounts["name"]),
+        "r": max(room_for(line, PRODUCT_LETTERS) for line in (*products["name"], *products["detail"])),
+    }
     layout = {
         "height": height + 70,
-        "margin": {"l": 0, "r": 0, "t": 50, "b": 10},
-        "xaxis": {"range": [-0.32, 1.48], **axis},
+        "margin": {**margins, "t": 50, "b": 10},
+        "xaxis": {"range": [-NAMES_AT - 0.01, 1.01 + NAMES_AT], **axis},
         "yaxis": {"range": [height + 5, -5], **axis},
-        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        "legend": {"orientation": "h", "x": 0, "xref": "container", "y": 1, "yanchor": "bottom"},
         "hovermode": "closest",
         "dragmode": False,
     }
@@ -174,12 +182,15 @@ def _nodes(
         hoverinfo="text",
     )
     yield _scatter(
-        x=[1.07 if across else -0.07] * len(nodes),
+        x=[1 + NAMES_AT if across else -NAMES_AT] * len(nodes),
         y=heights.tolist(),
         mode="text",
         text=[
-            f"<b>{literal(name, 30)}</b><br>{detail}" if across else literal(name, 18)
+            f"<b>{literal(name, PRODUCT_LETTERS)}</b><br>{detail}"
+            if across
+            else literal(name, ACCOUNT_LETTERS)
             for name, detail in zip(nodes["name"], nodes.get("detail", notes), strict=True)
         ],
         textposition="middle right" if across else "middle left",
+        cliponaxis=False,
     )

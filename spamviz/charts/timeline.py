@@ -40,7 +40,7 @@ def rating_over_time(days: pd.DataFrame, spans: Iterable[Span] | None = None, he
         return reviews_over_time(days, spans, height)
     unit, periods = _by_period(days)
     lines = [("Rating", "rating", palette.ACCENT, "solid")]
-    if days["flagged"].any():
+    if days["flagged"].any() and days["adjusted_rating"].notna().any():
         lines.append(("Without flagged", "adjusted_rating", palette.GENUINE, "dot"))
     traces = [
         {

@@ -41,6 +41,15 @@ def test_the_offline_map_names_cities(track, city):
     assert city in [label["text"].strip() for label in drawn(track)["labels"]]
 
 
+@pytest.mark.parametrize("track", [CHICAGO, COAST_TO_COAST])
+def test_no_name_is_cut_by_the_edge_of_the_map(track):
+    spec = drawn(track, width=480)
+    view = spec["initialViewState"]
+    for label in spec["labels"]:
+        across = abs(label["at"][0] - view["longitude"]) * 512 * 2 ** view["zoom"] / 360
+        assert abs(across - 240) > 3 * len(label["text"].strip()), label["text"]
+
+
 @pytest.mark.parametrize("track", [CHICAGO, COAST_TO_COAST, DATE_LINE, POLE, CHICAGO[:1]])
 def test_shops_lie_in_view_at_their_true_distances_and_the_scale_is_true(track):
     spec = drawn(track)

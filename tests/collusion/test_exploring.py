@@ -127,6 +127,13 @@ def test_an_outline_holds_the_drawn_members_of_its_group_and_nobody_else(study, 
         assert set(found.members.of(number - 1)) & set(found.members.of(group))
 
 
+@pytest.mark.parametrize(("name", "pixels"), [("Norvemni Massage Studio North", 190), ("茶" * 20, 260)])
+def test_a_long_name_has_room_however_narrow_the_window(study, name, pixels):
+    overlap = overlap_of(study, 0)
+    figure = bipartite(overlap.groups, overlap.accounts, overlap.products.assign(name=name), overlap.reviews)
+    assert figure.layout.margin.r >= pixels
+
+
 def test_names_that_look_like_markup_stay_text_in_the_figure(study):
     overlap = overlap_of(study, 0)
     accounts, products = (nodes.assign(name="<a href=x>") for nodes in (overlap.accounts, overlap.products))
