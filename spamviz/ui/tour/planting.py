@@ -52,7 +52,8 @@ def plant_your_own(stage: Stage, _study: Study) -> None:
     with right:
         bars()
     most = sum(2 * catch.caught > catch.planted for catch in list(catches.values()))
-    outcome = f"{most} of {len(RIVALS)} methods catch most of it" if done else "who will catch it?"
+    verb = "catches" if most == 1 else "catch"
+    outcome = f"{most} of {len(RIVALS)} methods {verb} most of it" if done else "who will catch it?"
     stage.say(
         f"Plant your own: {outcome}",
         "The campaign goes into a copy of the demo. Methods that learn see the labels of the other "

@@ -61,14 +61,15 @@ def indicators_hint(stage: Stage, study: Study) -> None:
     best = INDICATORS[hints.best]
     stage.say(
         f"The {during} reviewers behind the jump stand out",
-        f"They differ most from its other {otherwise} reviewers in “{best.title.lower()}”. That is only a "
-        f"hint: the site has {text.count(hints.alike, 'other account')} that look just as odd.",
+        f"They typically wrote {hints.written[0]:g} reviews each, and the restaurant's other {otherwise} "
+        f"reviewers {hints.written[1]:g}. That is only a hint: {text.count(hints.alike, 'other account')} "
+        "on the site wrote as many.",
     )
     stage.note(f"{best.title}: {best.definition}")
     figure = histograms(hints.bins, ("During the jump", "At other times"), cumulative=False)
     figure.update_layout(dragmode=False, yaxis_title="Share of reviewers")
     stage.chart(figure, "tour_hints")
-    stage.link("indicators", "Open the indicators", family=FAMILIES[best.family], indicator=hints.best)
+    stage.link("indicators", "Open the indicators", family=FAMILIES[best.family], indicator=story.WRITTEN)
 
 
 def groups_overlap(stage: Stage, study: Study) -> None:
@@ -98,14 +99,14 @@ def graph_shows_ring(stage: Stage, study: Study) -> None:
     codes = web.spots["code"].to_numpy()
     others = np.count_nonzero(~np.isin(codes, study.get(story.jump).ring))
     stage.say(
-        f"Together they are one ring of {size} accounts",
-        f"Of its {size * (size - 1) // 2:,} pairs of accounts, {len(web.inside):,} met, typically on "
-        f"{np.median(web.inside.common):.0f} products. Elsewhere on the site, two that meet typically do so "
-        f"on {web.usual:.0f}.",
+        f"They belong to one ring of {size} accounts",
+        f"{len(web.inside):,} of its {size * (size - 1) // 2:,} pairs of accounts reviewed the same products "
+        f"at about the same time, typically {np.median(web.inside.common):.0f} products. Linked accounts "
+        f"elsewhere on the site typically share {text.count(round(web.usual), 'product')}.",
     )
     stage.note(
-        f"A line joins two accounts that met: they reviewed a product within {WINDOW.default} days of each "
-        "other." + " Grey accounts are not in the ring." * bool(others)
+        f"A line joins two accounts that reviewed a product within {WINDOW.default} days of each other."
+        + " Grey accounts are not in the ring." * bool(others)
     )
     # Spread over the whole screen, at about the size at which the network is then shown.
     spots = web.spots.assign(
@@ -137,7 +138,10 @@ def map_shows_travels(stage: Stage, study: Study) -> None:
         f"typically keep to {text.count(round(travels.usual), 'city', 'cities')}. People do travel, so this "
         "alone proves nothing.",
     )
-    stage.note("Grey dots are towns (GeoNames, CC BY 4.0).")
+    stage.note(
+        "The cross is the city where it reviews most, and the circle its latest review. "
+        "Grey dots are towns (GeoNames, CC BY 4.0)."
+    )
     deck = track_map(
         track,
         located.centre(travels.account),
@@ -192,6 +196,7 @@ def moderator_decides(stage: Stage, study: Study) -> None:
         else "A person decides, on the evidence",
         case.findings[0].sentence,
     )
+    stage.note("“Rating” counts every review, and “Without” leaves out the flagged ones.")
     stage.picture.html(f"<style>.st-key-tour_evidence {{ --zoom: {1.1 * stage.scale:.2f} }}</style>")
     with stage.picture:
         lanes = sorted(case.products, key=lambda product: product.id != jump.product["product"])[:LANES]

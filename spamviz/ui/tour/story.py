@@ -39,6 +39,7 @@ from spamviz.workspace.site_result import site_result
 
 COMPARED = ("auto", "knn-plus", "collective", "svm", "knn")
 FOLDS = 3
+WRITTEN = "RC"  # the one indicator that a room understands with no definition
 
 
 def demo_study() -> Study:
@@ -75,8 +76,9 @@ def jump(study: Study) -> Jump:
 class Hints:
     sides: Sides  # the restaurant's reviewers during the jump, and at other times
     bins: pd.DataFrame
-    best: str
-    alike: int  # other accounts on the site that go as far on the best indicator as the jump's median one
+    written: tuple[float, float]  # the median number of reviews on each side
+    best: str  # the indicator that tells the sides apart best, beside the number of reviews
+    alike: int  # other accounts on the site with as many reviews as the jump's median one
 
 
 @step(jump, indicator_table)
@@ -93,10 +95,10 @@ def hints(study: Study) -> Hints:
     values = {name: table.columns[name].raw()[:, 0] for name in single_indicators(table)}
     known = classes != UNKNOWN
     aucs = {name: Ranking.of(own[known], classes[known] == FAKE).auc() for name, own in values.items()}
-    best = sorted(aucs, key=lambda name: -abs(aucs[name] - 0.5))[:2]
-    leading = values[best[0]] * np.sign(aucs[best[0]] - 0.5)
-    alike = np.count_nonzero(leading[classes != FAKE] >= np.median(leading[sides.suspects]))
-    return Hints(sides, distributions(table, best, sides), best[0], int(alike))
+    best = max((name for name in aucs if name != WRITTEN), key=lambda name: abs(aucs[name] - 0.5))
+    during, otherwise = (float(np.median(values[WRITTEN][side])) for side in sides.both)
+    alike = np.count_nonzero(values[WRITTEN][classes != FAKE] >= during)
+    return Hints(sides, distributions(table, [WRITTEN, best], sides), (during, otherwise), best, int(alike))
 
 
 @dataclass(frozen=True, eq=False)
