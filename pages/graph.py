@@ -29,9 +29,13 @@ st.caption(
 )
 
 *columns, last = st.columns(4)
-sliders = {
-    slider.name: widgets.control(slider, column) for slider, column in zip(SLIDERS, columns, strict=True)
-}
+sliders = {}
+for slider, column in zip(SLIDERS, columns, strict=True):
+    if slider is WINDOW and undated:
+        column.caption("With no dates, there is no window to move.")
+        sliders[slider.name] = slider.default
+    else:
+        sliders[slider.name] = widgets.control(slider, column)
 matches = st.container()
 tools = st.container(horizontal=True, vertical_alignment="center")
 shown = tools.segmented_control(

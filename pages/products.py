@@ -96,12 +96,13 @@ def show_product(product: pd.Series) -> None:
 
     campaigns = view.about(ratings.product_campaigns, id)
     largest = campaigns.head(MOST_CAMPAIGNS)
-    chart, checks = st.columns([3, 2], gap="large")
     if len(days := view.about(ratings.product_days, id)):
+        chart, checks = st.columns([3, 2], gap="large")
         spans = largest[["first_date", "last_date", "campaign"]].dropna().itertuples(index=False)
         widgets.chart(rating_over_time(days, spans), "timeline", chart)
     else:
-        chart.caption("There is no timeline, since its reviews have no dates.")
+        checks = st.container()
+        st.caption("There is no timeline, since its reviews have no dates.")
     lines = [
         f"{OUTCOMES[check.outcome]} **{check.title}**"
         + (f"  \n:small[{text.plain(findings.sentence(check.detail))}]" if check.detail else "")
@@ -112,6 +113,8 @@ def show_product(product: pd.Series) -> None:
     for campaign in largest.itertuples():
         label = f"{findings.campaign_title(campaign)} · {campaign.campaign}"
         links.case("campaign", campaign.campaign, label, listing, note=text.count(campaign.reviews, "review"))
+    if not product["flagged_reviews"]:
+        checks.caption("No flag is no proof: a lone fake review, or a careful campaign, passes every check.")
     if result.run.notes:
         checks.caption(text.plain(" ".join(result.run.notes)))
     if len(campaigns) > len(largest):

@@ -59,6 +59,7 @@ def _flags(view: View, study: Study, where: Any) -> Labels | None:
     name = where.selectbox(
         "Method",
         sorted(usable, key=lambda name: name != "auto"),
+        format_func=lambda name: METHODS[name].title,
         key="method",
         bind="query-params",
         width=220,

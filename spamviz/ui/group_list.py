@@ -53,7 +53,8 @@ class GroupList:
     @property
     def gaps(self) -> str:
         """Which indicators this dump can't show, and why."""
-        by_reason = pd.Series(list(self.absent)).groupby(list(self.absent.values())).agg(", ".join)
+        titles = pd.Series([f"“{INDICATORS[name].title}”" for name in self.absent])
+        by_reason = titles.groupby(list(self.absent.values())).agg(", ".join)
         return "; ".join(f"{names}, as {reason}" for reason, names in by_reason.items())
 
     def export(self, rows: pd.DataFrame, name: Callable[[str], str]) -> pa.Table:

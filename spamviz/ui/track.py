@@ -123,7 +123,8 @@ def _show_track(scene: Scene, account: str, code: int, slot: str, wide: bool) ->
         cut += f" Only the last {maps.MOST_SHOPS:,} shops are drawn." * (
             track["product"][:upto].nunique() > maps.MOST_SHOPS
         )
-        st.markdown(" &ensp;".join([*marks, "**+**&nbsp;Centre", "◯&nbsp;Latest review"]))
+        states = ["Hidden state:"] * (row is not None)
+        st.markdown(" &ensp;".join([*states, *marks, "**+**&nbsp;Centre", "◯&nbsp;Latest review"]))
         if cut:
             st.caption(cut)
     with right:
@@ -151,8 +152,7 @@ def _colours(tracing: Tracing, row: int | None, track: pd.DataFrame) -> tuple[li
     chain = tracing.likelier_chain(row)
     colours = maps.state_colours(len(chain.means))
     states = decode(chain, observed(track["radius_km"].to_numpy()))
-    names = [f"{name}&nbsp;state" for name in chain.state_names]
-    return np.array(colours)[states].tolist(), dict(zip(names, colours, strict=True))
+    return np.array(colours)[states].tolist(), dict(zip(chain.state_names, colours, strict=True))
 
 
 def _time_slider(track: pd.DataFrame, slot: str, code: int) -> int:

@@ -40,7 +40,7 @@ def query_of(tab):
 def test_an_account_is_mapped_with_its_score_and_the_sliders_go_into_the_link(site, tab):
     tab.visit(f"{site}/trajectories?account=traveller-7")
     expect(main_of(tab)).to_contain_text("traveller-7 has 40 located reviews")
-    for words in ("Fit as fake", "Fit as genuine", "Far state", "Mean radius", "Coordinates of 0,0"):
+    for words in ("Fit as fake", "Fit as genuine", "● Far", "Mean radius", "Coordinates of 0,0"):
         expect(main_of(tab)).to_contain_text(words)
     expect(tab.get_by_test_id("stDeckGlJsonChart").locator("canvas").first).to_be_visible()
 
@@ -52,7 +52,7 @@ def test_an_account_is_mapped_with_its_score_and_the_sliders_go_into_the_link(si
     tab.settle()
     assert int(flagged.inner_text()) > before
     tab.get_by_role("slider", name="States").press("ArrowRight")
-    expect(main_of(tab)).to_contain_text("Middle state")
+    expect(main_of(tab)).to_contain_text("● Middle")
     assert query_of(tab).items() >= {"prior": "0.99", "states": "3"}.items()
     assert [value for name, value in query_of(tab).items() if "upto" in name] == ["39"]
 
@@ -100,7 +100,7 @@ def test_the_six_regularities_and_the_map_follow_the_chosen_source(site, tab):
 
     tab.get_by_role("radio", name="Decisions").click()
     expect(main_of(tab)).to_contain_text("No moderator has called anything fake yet")
-    tab.visit(f"{site}/regularities?source=Flags&method=spamtracer")
+    tab.visit(f"{site}/regularities?source=Flags&method=SpamTracer")
     expect(main_of(tab)).to_contain_text("flagged reviews beside")
 
 

@@ -67,7 +67,8 @@ class Bench:
 
 def choose(view: View) -> Bench:
     """Draw the controls."""
-    names = st.pills(
+    row = st.container(horizontal=True, vertical_alignment="bottom")
+    names = row.pills(
         "Methods",
         list(METHODS),
         selection_mode="multi",
@@ -76,6 +77,13 @@ def choose(view: View) -> Bench:
         help="\n\n".join(f"**{method.title}**: {method.help}" for method in METHODS.values()),
         key="methods",
         bind="query-params",
+    )
+    row.button(
+        "All",
+        type="tertiary",
+        help="Compare all methods.",
+        on_click=st.session_state.update,
+        kwargs={"methods": list(METHODS)},
     )
     methods = tuple(method for name, method in METHODS.items() if name in names)
     settings: dict[str, Any] = {}

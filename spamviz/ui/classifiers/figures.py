@@ -8,8 +8,9 @@ import streamlit as st
 
 from spamviz.charts import classifiers as charts
 from spamviz.evaluation.census import census
-from spamviz.evaluation.compare import Comparison, Level
+from spamviz.evaluation.compare import SPLIT, Comparison, Level
 from spamviz.evaluation.metrics import MEANINGS, METRICS, with_errors
+from spamviz.indicators.table import INDICATORS_PARAMETER
 from spamviz.methods.catalogue import METHODS
 from spamviz.results.overview import percent
 from spamviz.ui import downloads, widgets
@@ -71,7 +72,16 @@ def show_summary(bench: Bench, comparison: Comparison) -> tuple[Level, pd.DataFr
         if answers.flagged is not None
     ]
     show_notes(notes)
+    st.expander("What the measures and abbreviations mean").markdown(_glossary(bench))
     return level, summary
+
+
+def _glossary(bench: Bench) -> str:
+    entries = {title: MEANINGS[metric] for metric, title in METRICS.items()}
+    entries["ROC curve"] = "Receiver operating characteristic: fakes caught against genuine ones flagged."
+    entries |= {method.title: method.help for method in bench.methods}
+    entries |= {parameter.title: parameter.help for parameter in (INDICATORS_PARAMETER, SPLIT)}
+    return "\n".join(f"- **{title}.** {meaning}" for title, meaning in entries.items())
 
 
 def show_curves(level: Level, summary: pd.DataFrame) -> None:
@@ -92,7 +102,6 @@ def show_measures(bench: Bench, level: Level, summary: pd.DataFrame) -> None:
     row.button(
         "Compare SpamTracer's five", on_click=st.session_state.update, kwargs={"methods": SPAMTRACER_FIVE}
     )
-    row.button("Compare all methods", on_click=st.session_state.update, kwargs={"methods": list(METHODS)})
     downloads.figure(figure, "measures", where=row)
 
     if len(summary) > 1:

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from spamviz.methods.auto import FALSE_DISCOVERY
+from spamviz.results.overview import CHECKS
 from spamviz.ui import links, text, widgets
 from spamviz.ui.classifiers.applying import SCORE
 from spamviz.ui.view import View
@@ -36,7 +37,7 @@ def show_unlabelled(view: View) -> None:
             column_config={"reviewer": "Account", "score": SCORE, "reasons": "Reasons"},
         )
     for check, reason in view.result.run.unchecked.items():
-        st.caption(text.plain(f"The {check} check could not run: {reason}."))
+        st.caption(text.plain(f"Not checked: {CHECKS[check].lower()}, because {reason}."))
 
     st.subheader("How to get labels")
     st.markdown(
