@@ -172,6 +172,9 @@ def test_input_past_a_limit_is_refused_under_a_cap_on_memory_and_time(write, tmp
         write("cell.csv", CSV + "a,b,5," + "x" * (limits.CELL_BYTES + 1)),
         write("line.csv", "x," * limits.LINE_BYTES),
         write("cell.jsonl", json.dumps(RECORDS[0] | {"text": "x" * (limits.CELL_BYTES + 1)})),
+        write(
+            "cell.txt", "product/productId: B\nreview/userId: A\nreview/text: x\n" + "more words\n" * 10**6
+        ),
         write("wide.csv", "a," * 50_000 + "\n" + "1," * 50_000),
         write("wide.jsonl", "\n".join(json.dumps({f"k{i}": 1}) for i in range(50_000))),
         tmp_path / "far.xlsx",

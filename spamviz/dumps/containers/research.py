@@ -57,18 +57,21 @@ def read_blocks(path: Path, name: str, encoding: str) -> RawTable:
 
 def _blocks(lines: Iterable[str]) -> Iterator[Record]:
     """A block ends when a field comes again. A line that names no field continues the one above."""
-    record: Record = {}
+    parts: dict[str, list[str]] = {}
+
+    def joined() -> Record:
+        return {field: " ".join(lines) for field, lines in parts.items()}
+
     field = ""
     for line in map(str.strip, lines):
         if found := _FIELD.fullmatch(line):
-            if found[1] in record:
-                yield record
-                record = {}
-            field = found[1]
-            record[field] = found[2] or ""
+            if (field := found[1]) in parts:
+                yield joined()
+                parts.clear()
+            parts[field] = [found[2] or ""]
         elif line:
-            record[field] += f" {line}"
-    yield record
+            parts[field].append(line)
+    yield joined()
 
 
 def _table(records: Iterator[Record], name: str) -> pa.Table:
