@@ -5,7 +5,7 @@ import streamlit as st
 from spamviz.cases.deciding import verdicts_on
 from spamviz.cases.report import NOUNS, block, moment
 from spamviz.ui import case_tools, dialogs, links, panel, session, shift, text, verdict_bar
-from spamviz.workspace.decisions import case_key
+from spamviz.workspace.decisions import VERDICTS, case_key
 from spamviz.workspace.holds import holds_of
 
 view = session.current()
@@ -60,11 +60,23 @@ alerts = [
 ]
 # A snapshot of a campaign lacks the members who were excepted or joined later.
 decidable = not (as_of and kind == "campaign")
+# After an appeal, the next thing wanted is this case's statement.
+appealed = standing and not returned and work.handed != name
+
+
+def move_on(done: str) -> None:
+    if appealed and done in VERDICTS:
+        work.revised = (kind, id)
+        work.go_back(kind, id)
+    else:
+        work.advance(view, (kind, id), passing=done == "skip")
+
+
 verdict_bar.show(
     view,
     opened if decidable else None,
     seen,
-    then=lambda done: work.advance(view, name, passing=done == "skip"),
+    then=move_on,
     back_to=work.go_back,
     aside="" if work.waiting is None else f"{work.waiting:,} in the queue",
     alert=" ".join(alert for alert in alerts if alert),

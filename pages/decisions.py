@@ -57,7 +57,7 @@ else:
     row = standing.container(horizontal=True, vertical_alignment="bottom")
     search = row.text_input(
         "Search",
-        placeholder="An id, a moderator, a reason or a note",
+        placeholder="An id, a moderator, a reason, a note or a statement's reference",
         type="search",
         label_visibility="collapsed",
         key="search_record",
@@ -75,7 +75,8 @@ else:
     wanted = pc.field("verdict").isin(verdicts or VERDICTS)
     if search:
         said = pc.binary_join_element_wise(*map(pc.field, ("key", "moderator", "reason", "note")), "\n")
-        wanted &= pc.match_substring(said, text.account_id(search), ignore_case=True)
+        quoted = pc.field("entry").cast("string") == search
+        wanted &= quoted | pc.match_substring(said, text.account_id(search), ignore_case=True)
     matching = current.filter(wanted)
     with standing:
         record.show_decisions(matching.slice(max(matching.num_rows - ROWS, 0)).to_pandas()[::-1])

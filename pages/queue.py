@@ -12,8 +12,10 @@ from spamviz.workspace.decisions import KINDS
 from spamviz.workspace.holds import people
 
 ROWS = 300
+NEW = "New this export"
 SHOWN = {
     "Waiting": WAITING,
+    NEW: WAITING,
     "New evidence": ("returned",),
     **{state.capitalize(): (state,) for state in STATES if state not in WAITING},
     "Any state": STATES,
@@ -34,7 +36,7 @@ search = first.text_input(
 product = first.text_input(
     "Product", placeholder="Name or id", type="search", key="about", width=160, **LASTING
 )
-state = first.selectbox("State", SHOWN, key="state", width=140, **LASTING)
+state = first.selectbox("State", SHOWN, key="state", width=160, **LASTING)
 assignee = first.selectbox(
     "Assignee", [NOBODY, *people(store)], None, placeholder="Anyone", key="assignee", width=140, **LASTING
 )
@@ -74,6 +76,7 @@ wanted = Filter(
     assignee=assignee,
     unflagged=unflagged,
     order=order,
+    new_only=state == NEW,
 )
 cases = shift.cases_in(queue, store, wanted)
 work.begin(queue, wanted)

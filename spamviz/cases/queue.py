@@ -13,8 +13,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from spamviz.results.result import Result
-from spamviz.workspace.decisions import VERDICTS, DecisionStore
+from spamviz.workspace.decisions import VERDICTS, DecisionStore, case_key
 from spamviz.workspace.holds import CaseName, holds_of
+from spamviz.workspace.identity import News, news
 from spamviz.workspace.returning import returned
 from spamviz.workspace.verdict_labels import in_force
 
@@ -40,6 +41,7 @@ class Filter:
     assignee: str | None = None
     unflagged: bool = False  # also the cases just below the flag line
     order: str = "harm"
+    new_only: bool = False  # only what the export before did not show
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +108,8 @@ class Queue:
         keep = np.full(cases.num_rows, unflagged)
         for reason in (cases["flagged"], pc.not_equal(cases["state"], "open"), pc.is_valid(assignee)):
             keep |= _true(reason)
+        if wanted.new_only:
+            keep &= _true(cases["new"]) | _true(pc.equal(cases["state"], "returned"))
         if wanted.assignee:
             keep &= _true(pc.equal(holder.fill_null(NOBODY), wanted.assignee))
         return cases.append_column("holder", holder).filter(keep)
@@ -116,7 +120,25 @@ def queue_of(result: Result, store: DecisionStore) -> Queue:
     keys = (*in_force(store)["key"].to_pylist(), *holds.assignees, *holds.snoozes)
     kept = json.dumps([{"kind": kind, "id": id} for kind, _, id in (key.partition(":") for key in keys)])
     frame = result.query(_CASES, {"kept": kept, "runners_up": RUNNERS_UP, "suggested": SUGGESTED})
-    return Queue(result, pa.Table.from_pandas(frame, _SCHEMA), frozenset(returned(result, store)))
+    cases = pa.Table.from_pandas(frame, _SCHEMA)
+    cases = cases.append_column("new", pa.array(_is_new(cases, news(result, store))))
+    return Queue(result, cases, frozenset(returned(result, store)))
+
+
+def _is_new(cases: pa.Table, new: News | None) -> np.ndarray:
+    """New and grown campaigns, their newcomers, and whatever was active after the export before."""
+    if new is None:
+        return np.ones(cases.num_rows, bool)
+
+    def among(column: str, kind: str, ids: Collection[str]) -> np.ndarray:
+        return _true(pc.is_in(cases[column], pa.array([case_key(kind, id) for id in ids], pa.string())))
+
+    found = among("campaign_key", "campaign", new.new_campaigns)
+    found |= among("key", "campaign", new.grown_campaigns)
+    found |= among("key", "reviewer", new.newcomers) | among("author_key", "reviewer", new.newcomers)
+    if new.last_date:
+        found |= _true(pc.greater(cases["last"], date.fromisoformat(new.last_date[:10])))
+    return found
 
 
 def next_cases(

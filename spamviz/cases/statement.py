@@ -21,7 +21,9 @@ GROUNDS = {
 }
 
 
-def statement(case: Case, decision: Entry, site: str, appeal: str = APPEAL, through: bool = False) -> str:
+def statement(
+    case: Case, decision: Entry, replaced: Entry | None, site: str, appeal: str, through: bool = False
+) -> str:
     """Plain text that names no other account, and not the moderator. `through` a campaign, or by itself."""
     flagged = [review for review in case.reviews if review.flagged]
     return (
@@ -30,6 +32,7 @@ def statement(case: Case, decision: Entry, site: str, appeal: str = APPEAL, thro
         .render(
             case=case,
             decision=decision,
+            replaced=replaced,
             site=site,
             through=through,
             account=case.id if case.kind == "reviewer" else case.author,
@@ -42,13 +45,15 @@ def statement(case: Case, decision: Entry, site: str, appeal: str = APPEAL, thro
 
 def statement_for(store: DecisionStore, case: Case, site: str, appeal: str = APPEAL) -> str | None:
     """On the decision that stands, from the evidence kept with it. None if there is no verdict to tell of."""
-    decision = next((entry for entry in store.history(case.kind, case.id) if not entry.undone_at), None)
+    made = (entry for entry in store.history(case.kind, case.id) if not entry.undone_at)
+    decision = next(made, None)
     if case.kind not in ("reviewer", "review") or decision is None or decision.verdict == "unsure":
         return None
+    replaced = next((entry for entry in made if entry.verdict != "unsure"), None)
     snapshot = store.snapshots([decision.entry]).get(decision.entry)
     if snapshot is None:
-        return statement(case, decision, site, appeal)
-    return statement(Case.from_snapshot(snapshot), decision, site, appeal, "through" in snapshot)
+        return statement(case, decision, replaced, site, appeal)
+    return statement(Case.from_snapshot(snapshot), decision, replaced, site, appeal, "through" in snapshot)
 
 
 def statements_zip(store: DecisionStore, cases: Iterable[Case], site: str, appeal: str = APPEAL) -> bytes:

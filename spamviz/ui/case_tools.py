@@ -52,11 +52,12 @@ def show(view: View, opened: OpenCase, showing: Showing, standing: Entry | None,
         "Assign", "assign_case", icon=":material/person_add:", on_click=_assign, args=(view.store, case)
     )
     if case.kind != "product":
+        cleared = case.kind != "campaign" and standing is not None and standing.verdict == "genuine"
         row.button(
             "Statement",
             "statement",
             "The reasons, for the account's holder. It needs a verdict of fake or genuine, and real names.",
-            partial(_statement, view, opened),
+            partial(_statement, view, opened, cleared),
             icon=":material/mail:",
             disabled=standing is None or standing.verdict == "unsure" or text.hiding_names(),
         )
@@ -88,9 +89,11 @@ def _assign(store: DecisionStore, case: Case) -> None:
 
 
 @dialogs.lasting("Statement of reasons", width="medium")
-def _statement(view: View, opened: OpenCase) -> None:
+def _statement(view: View, opened: OpenCase, cleared: bool) -> None:
     store, site = view.store, view.site.name
-    appeal = st.text_input("How to appeal", statement.APPEAL, key="appeal", persist_state="session")
+    appeal = statement.APPEAL
+    if not cleared:
+        appeal = st.text_input("How to appeal", appeal, key="appeal", persist_state="session")
     if opened.case.kind == "campaign":
         st.write("One text file for each member who has a verdict. None of them names another account.")
         content = partial(statement.statements_zip, store, opened.members, site, appeal)

@@ -44,6 +44,7 @@ def show_decisions(rows: pd.DataFrame) -> None:
         "Reason": rows["reason"],
         "By": rows["moderator"],
         "Note": "" if text.hiding_names() else rows["note"],
+        "Reference": rows["entry"],
     }
     st.dataframe(pd.DataFrame(table), column_config={"Case": column}, hide_index=True, row_height=30)
 

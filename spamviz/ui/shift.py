@@ -61,6 +61,8 @@ class Shift:
     newer: Future[Queue] | None = None
     read_for: Hashable = None
     shown: tuple[CaseName, Result] | None = None
+    handed: CaseName | None = None  # the last case that came from the queue, and not by a link
+    revised: CaseName | None = None  # decided again and still on screen, so it follows the new ranking
     claimed: tuple[Hashable, float] = (None, 0.0)
 
     def begin(self, queue: Queue, wanted: Filter) -> None:
@@ -71,9 +73,10 @@ class Shift:
     def result_for(self, view: View, name: CaseName) -> Result:
         """Evidence does not change under a moderator's eyes when learning ends in the background."""
         newest = view.result
-        if not self.shown or self.shown[0] != name or self.shown[1].run.settings != newest.run.settings:
-            self.shown = (name, newest)
-        return self.shown[1]
+        kept = self.shown if self.revised != name else None
+        if not kept or kept[0] != name or kept[1].run.settings != newest.run.settings:
+            kept = self.shown = (name, newest)
+        return kept[1]
 
     def advance(self, view: View, leaving: CaseName | None = None, passing: bool = False) -> CaseName | None:
         """Claim the next case and put it in the URL. With `passing`, the one left was not dealt with."""
@@ -88,7 +91,7 @@ class Shift:
         cases = cases_in(self.queue, store, self.wanted)
         candidates = next_cases(cases, moderator, self.passed, self._done())
         name = claim(store, candidates, moderator, seen) if moderator else next(candidates, None)
-        self.waiting = cases.num_rows
+        self.waiting, self.handed, self.revised = cases.num_rows, name, None
         for parameter in ("kind", "id", "entry"):
             if parameter in st.query_params and (name is None or parameter == "entry"):
                 del st.query_params[parameter]

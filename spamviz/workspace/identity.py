@@ -26,6 +26,7 @@ class News:
     last_date: str | None  # of that export's reviews
     new_campaigns: list[str]
     grown_campaigns: dict[str, int]  # accounts that joined
+    newcomers: list[str]  # the accounts that are new to a campaign
 
 
 def recognise(result: Result, store: DecisionStore) -> Result:
@@ -110,10 +111,13 @@ def news(result: Result, store: DecisionStore) -> News | None:
             [before[0]],
         )
         sizes = {campaign: (earlier, joined) for campaign, earlier, joined in rows}
+        rows = connection.execute("SELECT DISTINCT reviewer FROM members WHERE export = ?", [before[0] + 1])
+        newcomers = sorted(reviewer for (reviewer,) in rows)
     shown = {name: sizes.get(name, (0, 0)) for name in result.table("campaigns")["campaign"].to_pylist()}
     return News(
         since=before[1],
         last_date=before[2],
         new_campaigns=[name for name, (earlier, _) in shown.items() if not earlier],
         grown_campaigns={name: joined for name, (earlier, joined) in shown.items() if earlier and joined},
+        newcomers=newcomers,
     )

@@ -171,6 +171,16 @@ def test_a_statement_gives_facts_ground_automation_and_appeal_and_names_nobody_e
     assert not any(name in text for name in ("bob", "cy<", "Ana", "Lamp"))
 
 
+@pytest.mark.parametrize(("verdict", "outcome"), [("genuine", "have withdrawn it"), ("fake", "it stands")])
+def test_the_answer_to_an_appeal_says_what_became_of_the_first_decision(store, verdict, outcome):
+    ann = open_case(RESULT, "reviewer", "ann").case
+    decide(store, "reviewer", "ann", "fake")
+    assert "We looked again" not in statement_for(store, ann, "Shop")
+    decide(store, "reviewer", "ann", "unsure")
+    decide(store, "reviewer", "ann", verdict)
+    assert f"(reference 1), and {outcome}." in statement_for(store, ann, "Shop")
+
+
 def test_a_statement_says_so_when_nobody_looked_at_the_case_itself(store):
     ann = open_case(RESULT, "reviewer", "ann").case
     decide(store, "campaign", "ring", "fake")

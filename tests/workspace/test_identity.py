@@ -3,6 +3,7 @@ import pytest
 
 import spamviz
 from spamviz.cases.deciding import Verdict, decisions_on
+from spamviz.cases.queue import Filter, queue_of
 from spamviz.cases.surroundings import open_case
 from spamviz.dumps.labels import FAKE, GENUINE, UNKNOWN
 from spamviz.workspace.decisions import Decision, DecisionStore
@@ -146,3 +147,13 @@ def test_a_campaign_imported_with_its_members_keeps_its_exceptions(store, march)
         [Decision("campaign", "ring", "fake"), Decision("reviewer", "ann", "fake")], "Ana", action="import"
     )
     assert labels_by_id(store) == {"ann": FAKE}
+
+
+def test_the_queue_can_list_only_what_an_export_adds(store, march):
+    def new_in(result):
+        queue, wanted = queue_of(result, store), Filter(new_only=True)
+        return set(queue.in_state(queue.matching(wanted), store, wanted)["id"].to_pylist())
+
+    assert {"ring", "attack", "bob"} <= new_in(march)
+    accounts = {"ann", "hal", "ivy", "eve"}
+    assert new_in(april(store)) == {"ring", "ring-2", *accounts, *(f"{name}/fan" for name in accounts)}
