@@ -1,6 +1,7 @@
 """The `spamviz` command."""
 
 import argparse
+import gc
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -31,6 +32,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if not words or (words[0].startswith("--") and words[0] not in ("--help", "--version")):
         words.insert(0, "app")
     arguments = build_parser().parse_args(words)
+    if words[0] != "app":
+        gc.set_threshold(50_000)  # or a twentieth of a run goes on searching the libraries for cycles
     try:
         with progress.listening(_terminal_progress()):
             arguments.run(arguments)

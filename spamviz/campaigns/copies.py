@@ -22,6 +22,7 @@ from spamviz.campaigns.sketches import HASHES
 from spamviz.engine.buckets import bucket
 from spamviz.engine.columns import arrays, frozen, positions, run_starts, stack, unstack, with_columns
 from spamviz.engine.kernels import in_shares, kernel
+from spamviz.engine.sorting import stable_order
 from spamviz.engine.stages import Engine, Rows
 
 LEAST_WORDS, LONG_WORDS, LEAST_ACCOUNTS = 8, 18, 3
@@ -134,7 +135,7 @@ def _seeds(texts: pa.Table, background: Background) -> tuple[pa.Table, pa.Table]
     """Stage, by band: the shared text of each crowded bucket, and counts for the test of rarity."""
     band, usable, words = arrays(texts, "band", "usable", "words")
     shared = _repeated(band)
-    shared = shared[np.argsort(band[shared])]
+    shared = shared[stable_order(band[shared])]
     starts = run_starts(band[shared])
     signatures, similarity = _consensus(starts, shared, unstack(texts["signature"]))
     near = similarity >= _NEAR

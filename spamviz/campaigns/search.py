@@ -1,8 +1,11 @@
 """The search for campaigns, as a sequence of stages. It sees no labels."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
+import pyarrow as pa
 
 from spamviz import progress
 from spamviz.campaigns.background import RING_PRODUCTS, Background, background_of, tally
@@ -10,6 +13,7 @@ from spamviz.campaigns.bursts import find_bursts
 from spamviz.campaigns.copies import find_copies
 from spamviz.campaigns.crowds import describe_crowds
 from spamviz.campaigns.dossier import Dossier, compile_dossier
+from spamviz.campaigns.findings import Findings
 from spamviz.campaigns.hints import add_company, closeness_of, near_miss_hints, sum_up_accounts
 from spamviz.campaigns.links import link, meet, stretches
 from spamviz.campaigns.observations import describe_accounts, mark_shared_devices, observe
@@ -40,7 +44,26 @@ def search(engine: Engine, dump: Keyed) -> Search:
     rows = engine.run(describe_crowds, rows, by="product", background=background)
     unchecked = _unchecked(dump.roles, background)
 
-    progress.report("Looking for rings", 0.25)
+    def copies() -> dict[str, Findings]:
+        return {} if "copies" in unchecked else {"copies": find_copies(engine, rows, sketches, background)}
+
+    (findings, ties, links), copied = engine.together(
+        partial(_rings_and_bursts, engine, rows, background, unchecked), copies
+    )
+    progress.report("Weighing the evidence", 0.7)
+    near_misses = near_miss_hints(findings["burst"].near_misses) if "burst" in findings else None
+    dossier, (hinted, accounts) = engine.together(
+        partial(compile_dossier, engine, dump, rows, findings | copied, links),
+        partial(_hinted, engine, rows, ties, dump.roles, near_misses),
+    )
+    return Search(hinted, accounts, dossier, unchecked, _notes(dump.roles, unchecked))
+
+
+def _rings_and_bursts(
+    engine: Engine, rows: Rows, background: Background, unchecked: Collection[str]
+) -> tuple[dict[str, Findings], Rows, pa.Table]:
+    """The findings, each account's ties, and the links between accounts."""
+    progress.report("Looking for campaigns", 0.25)
     meetings = engine.run(
         meet, engine.run(stretches, rows, by="product"), by="stretch", background=background
     )
@@ -51,22 +74,20 @@ def search(engine: Engine, dump: Keyed) -> Search:
     if "ring" not in unchecked:
         findings["ring"] = find_rings(engine, rows, links, engine.gather(implicated), background)
     if "burst" not in unchecked:
-        progress.report("Looking for bursts", 0.5)
+        progress.report("Looking for campaigns", 0.5)
         explained = findings["ring"].solid_reviews["row"].to_numpy() if findings else np.empty(0, np.int64)
         findings["burst"] = find_bursts(engine, rows, background, explained)
-    if "copies" not in unchecked:
-        progress.report("Looking for copied text", 0.6)
-        findings["copies"] = find_copies(engine, rows, sketches, background)
+    return findings, ties, links
 
-    progress.report("Weighing the evidence", 0.8)
-    dossier = compile_dossier(engine, dump, rows, findings, links)
-    near_misses = near_miss_hints(findings["burst"].near_misses) if "burst" in findings else None
+
+def _hinted(
+    engine: Engine, rows: Rows, ties: Rows, roles: frozenset[str], near_misses: pa.Table | None
+) -> tuple[Rows, Rows]:
     accounts, rows = engine.run(
-        sum_up_accounts, rows, ties, by="reviewer", roles=dump.roles, near_misses=near_misses
+        sum_up_accounts, rows, ties, by="reviewer", roles=roles, near_misses=near_misses
     )
     near = spread(engine, rows, engine.run(closeness_of, accounts))
-    accounts = engine.run(add_company, accounts, near, spread(engine, rows, near), by="reviewer")
-    return Search(rows, accounts, dossier, unchecked, _notes(dump.roles, unchecked))
+    return rows, engine.run(add_company, accounts, near, spread(engine, rows, near), by="reviewer")
 
 
 def _notes(roles: frozenset[str], unchecked: dict[str, str]) -> list[str]:

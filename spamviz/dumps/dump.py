@@ -127,15 +127,23 @@ class Dump:
         listing = self.products["listing"].to_numpy()
         if not pc.any(self.reviews["echo"]).as_py() and (listing == np.arange(len(listing))).all():
             return None
+        rows = np.flatnonzero(~self.reviews["echo"].to_numpy())
+        product = listing[self.product]
+        if (moved := product[rows] != self.product[rows]).any():
+            # Only the listings that gain rows from their variants need sorting within.
+            gains = np.bincount(product[rows[moved]], minlength=len(listing)) > 0
+            rows = rows[np.argsort(product[rows], kind="stable")]
+            mixed = np.flatnonzero(gains[product[rows]])
+            keys = pa.table({"product": product, "date": self.reviews["date"], "reviewer": self.reviewer})
+            order = [(name, "ascending") for name in keys.column_names]
+            rows[mixed] = rows[mixed][pc.sort_indices(keys.take(rows[mixed]), order)]
         reviews = self.reviews.set_column(
-            self.reviews.column_names.index("product"), "product", pa.array(listing[self.product])
+            self.reviews.column_names.index("product"), "product", pa.array(product)
         )
-        reviews = reviews.filter(pc.invert(reviews["echo"]))
-        order = [(name, "ascending") for name in ("product", "date", "reviewer")]
         own_listing = pa.array(np.arange(len(listing), dtype=np.int32))
         return replace(
             self,
-            reviews=reviews.sort_by(order).combine_chunks(),
+            reviews=reviews.take(rows),
             products=self.products.set_column(
                 self.products.column_names.index("listing"), "listing", own_listing
             ),

@@ -76,7 +76,7 @@ def _write(table: Any, form: str, file: IO[bytes]) -> None:
     if form == "parquet":
         import pyarrow.parquet as pq
 
-        pq.write_table(table, file)
+        pq.write_table(table, file, use_dictionary=False)  # ids and scores seldom repeat
     elif form == "csv":
         _write_csv(table, file)
     elif form == "xlsx":

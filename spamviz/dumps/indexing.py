@@ -14,6 +14,7 @@ from spamviz.dumps.reordering import inverse, taken
 from spamviz.dumps.roles import PRODUCT_ROLES, REVIEWER_ROLES
 from spamviz.dumps.variants import listing_keys
 from spamviz.engine.kernels import together
+from spamviz.engine.sorting import stable_order
 
 _KEYS = ("reviewer_key", "product_key", "opinion_key", "row_key")
 
@@ -31,7 +32,7 @@ class Coding(NamedTuple):
 
 
 def coded(keys: np.ndarray) -> Coding:
-    order = np.argsort(keys)
+    order = stable_order(keys)
     ordered = keys[order]
     first = starts_of_runs(ordered) & (ordered != 0)
     codes = np.empty(len(keys), np.int32)
@@ -87,7 +88,7 @@ def review_order(rows: pa.Table, reviewer: Coding, product: Coding) -> np.ndarra
         packed <<= np.uint64(used)
         packed |= (part >> (width - used)).astype(np.uint64)
         room -= used
-    order = np.argsort(packed)
+    order = stable_order(packed)
     first = starts_of_runs(packed[order])
     tied = np.flatnonzero(~(first & np.append(first[1:], True)))
     ties = order[tied]

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from spamviz.dumps.dump import ANONYMOUS, Dump
+from spamviz.dumps.hashing import hash_column
+from spamviz.dumps.indexing import coded
 from spamviz.dumps.labels import UNKNOWN, Labels
 from spamviz.engine.columns import with_columns
 from spamviz.engine.stages import Engine, LocalEngine, Rows
@@ -92,4 +93,4 @@ def known(dump: Dump, labels: Labels, accounts: np.ndarray) -> Known:
 
 
 def _keys(values: pa.ChunkedArray) -> np.ndarray:
-    return pc.fill_null(values.combine_chunks().dictionary_encode().indices, -1).to_numpy()
+    return coded(hash_column(values)).codes

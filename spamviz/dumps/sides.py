@@ -18,6 +18,7 @@ from spamviz.dumps.recognition import sampled
 from spamviz.dumps.reordering import taken
 from spamviz.dumps.roles import PRODUCT_ROLES, REVIEWER_ROLES
 from spamviz.engine.kernels import together
+from spamviz.engine.sorting import stable_order
 
 # What a side file may tell, by what its key names.
 SIDE_ROLES = {
@@ -38,14 +39,14 @@ class Ids:
 
     def __init__(self, ids: pa.Array | Column) -> None:
         hashes = hash_text(ids)
-        self.order = np.argsort(hashes) if (hashes[1:] < hashes[:-1]).any() else np.arange(len(hashes))
+        self.order = stable_order(hashes) if (hashes[1:] < hashes[:-1]).any() else np.arange(len(hashes))
         self.sorted = hashes[self.order]
 
     def places_of(self, ids: Column) -> np.ndarray:
         """Where each id stands in the dump, or -1."""
         hashes, places = hash_text(ids), np.full(len(ids), -1)
         if len(self.sorted):
-            asked = np.argsort(hashes)  # a search in order stays in the cache
+            asked = stable_order(hashes)  # a search in order stays in the cache
             hashes = hashes[asked]
             nearest = np.minimum(np.searchsorted(self.sorted, hashes), len(self.sorted) - 1)
             places[asked] = np.where(self.sorted[nearest] == hashes, self.order[nearest], -1)

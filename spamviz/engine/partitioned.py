@@ -90,6 +90,10 @@ class PartitionedEngine:
     def gather(self, rows: Parts) -> pa.Table:
         return _joined(*self.collect(rows))
 
+    def together(self, *jobs: Callable[[], Any]) -> list[Any]:
+        """In turn: one job's partitions keep all the workers busy."""
+        return [job() for job in jobs]
+
     def collect(self, rows: Parts) -> list[Any]:
         """What a stage gave for each partition, in order."""
         return self.pool.fetch(rows.handles)

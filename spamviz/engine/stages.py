@@ -9,6 +9,8 @@ from typing import Any, Protocol
 
 import pyarrow as pa
 
+from spamviz.engine.kernels import together
+
 # An engine's handle on a table that may be spread over partitions. Only the engine looks inside.
 Rows = Any
 
@@ -24,6 +26,9 @@ class Engine(Protocol):
     def gather(self, rows: Rows) -> pa.Table:
         """Bring a small table to one place, in no promised order."""
 
+    def together(self, *jobs: Callable[[], Any]) -> list[Any]:
+        """The results of jobs that each run their own stages, and may do so at the same time."""
+
 
 class LocalEngine:
     """One partition, which holds everything, so there is nothing to move."""
@@ -33,3 +38,6 @@ class LocalEngine:
 
     def gather(self, rows: Rows) -> pa.Table:
         return rows
+
+    def together(self, *jobs: Callable[[], Any]) -> list[Any]:
+        return together(*jobs)

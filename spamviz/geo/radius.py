@@ -13,6 +13,7 @@ from spamviz import progress
 from spamviz.dumps.dump import ANONYMOUS, Dump
 from spamviz.engine.buckets import bucket
 from spamviz.engine.kernels import kernel
+from spamviz.engine.sorting import stable_order
 from spamviz.geo.gazetteer import gazetteer
 from spamviz.geo.places import NOWHERE, Places, places, require_places
 from spamviz.geo.sphere import degrees_of, distance_km
@@ -98,7 +99,7 @@ def tracks(study: Study) -> Tracks:
     time = pc.fill_null(dump.reviews["date"].cast(pa.int64()), NO_TIME).to_numpy()
     # Three stable sorts, the weakest key first.
     rows = bucket(np.where(wanted, id_rank[dump.product], -1), dump.product_count).rows
-    rows = rows[np.argsort(time[rows], kind="stable")]
+    rows = rows[stable_order(time[rows])]
     accounts = bucket(dump.reviewer[rows], dump.reviewer_count)
     rows, sizes = rows[accounts.rows], accounts.sizes
 

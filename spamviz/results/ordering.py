@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from spamviz.engine.kernels import together
+from spamviz.engine.sorting import stable_order
 from spamviz.results.ranking import Ranking
 
 
@@ -17,7 +18,7 @@ def ranks(table: pa.Table) -> np.ndarray:
 
 
 def by_score(table: pa.Table) -> pa.Table:
-    order = np.argsort(ranks(table), kind="stable")
+    order = stable_order(ranks(table))
     columns = together(*(partial(pc.take, column, order) for column in table.columns))
     return pa.table(columns, names=table.column_names)
 

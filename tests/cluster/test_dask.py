@@ -48,7 +48,7 @@ def test_workers_give_the_local_result_also_with_one_killed_and_losses_are_told(
                 files, cluster=running.address, out=tmp_path / "bad", columns={"reviewer": "nobody"}
             )
 
-        with when_it_says("Looking for bursts", first.kill):
+        with when_it_says("Weighing the evidence", first.kill):
             assert_same(spamviz.score(files, cluster=running.address, out=tmp_path / "killed"), local)
         assert first.poll() is not None
 
