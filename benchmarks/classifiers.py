@@ -42,13 +42,13 @@ def rows() -> Iterator[Row]:
 
 def _beside_the_paper(dump: spamviz.Dump, labels: pd.DataFrame) -> Iterator[Row]:
     for split, name in (("folds", "ten folds"), ("bfs", "BFS split")):
-        table = spamviz.evaluate(dump, labels, list(PAPER_F1), split)
+        table = spamviz.evaluate(dump, labels, [*PAPER_F1, "auto"], split)
         for _, row in table.iterrows():
             target = TARGET_F1.get(row["method"]) if split == "folds" else None
             yield Row(
                 f"amazon-cn, {name}, {row['method']}: F1",
                 _figure(row, "f1"),
-                f"the paper, BFS split: {PAPER_F1[row['method']]:.3f}",
+                f"the paper, BFS split: {PAPER_F1.get(row['method'], 'none')}",
                 f"MCC {row['mcc']:.3f}, AUC {row['auc']:.3f}, base rate {row['base_rate']:.2f}",
                 f"{target or ''}",
                 None if target is None else row["f1"] >= target,

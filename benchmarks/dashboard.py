@@ -2,7 +2,7 @@
 
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +11,18 @@ import psutil
 from benchmarks.browser import Server, chromium, open_tab, repaint_time, slide, trivial_repaint_time
 from benchmarks.harness import Row, faster, generated, within
 
-PAGES = [
-    page.stem.replace("overview", "")
-    for page in sorted((Path(__file__).parents[1] / "pages").glob("*.py"))
-    if page.stem not in ("upload", "sites")
-]
+# How many of each page's sliders lead. The other pages' clicks are timed in `moderating`.
+SLIDERS = {
+    "": 1,
+    "products": 1,
+    "indicators": 1,
+    "groups": 2,
+    "graph": 3,
+    "trajectories": 3,
+    "regularities": 3,
+    # Ten folds of the default methods on 645,000 labels take minutes, and the threshold refits none of them.
+    "classifiers?methods=Naive+Bayes": 1,
+}
 TABS = 5
 MOVES = 30  # of a slider in each tab, before memory is read and again after
 
@@ -26,20 +33,16 @@ def rows() -> Iterator[Row]:
         trivial = trivial_repaint_time(browser)
         with Server.spamviz(generated(), workspace=workspace) as server:
             tab = open_tab(browser)
-            for page in PAGES:
+            for page, count in SLIDERS.items():
                 tab.visit(f"{server.url}/{page}")
-                what, act = _first_control(tab)
-                yield within(f"{what} on /{page}", repaint_time(tab, act), "trivial page", trivial, 3)
+                for index in range(count):
+                    slider = tab.get_by_test_id("stMain").get_by_role("slider").nth(index)
+                    step = f"/{page.partition('?')[0]}: {slider.get_attribute('aria-label')}"
+                    seconds = repaint_time(tab, slide(tab, index), jobs=page != "indicators")
+                    yield within(step, seconds, "a trivial page", trivial, 3)
             tab.context.close()
             yield from _memory(browser, server)
         yield _reopening(workspace / "reopened")
-
-
-def _first_control(tab: Any) -> tuple[str, Callable[[int], Any]]:
-    """The page's first slider. A page with none is redrawn with every account name changed."""
-    if tab.get_by_test_id("stMain").get_by_role("slider").count():
-        return "Slider", slide(tab)
-    return "Click", lambda _turn: tab.get_by_text("Pseudonyms", exact=True).click()
 
 
 def _memory(browser: Any, server: Server) -> Iterator[Row]:

@@ -11,7 +11,7 @@ from benchmarks.baselines import BASELINES
 from benchmarks.harness import SEED, Row, real_data
 from spamviz.dumps.labelling import read_labels
 
-SITES, SITE_REVIEWS = 3, 200_000
+SITES, SITE_REVIEWS = 8, 200_000
 PLAIN_COLUMNS = ["reviewer", "product", "rating", "date", "text"]
 
 

@@ -1,13 +1,10 @@
 """The indicators: their time beside scikit-learn's word counting, on lopsided dumps, and on the page."""
 
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 
 import pandas as pd
 
 import spamviz
-from benchmarks.browser import Server, chromium, open_tab, repaint_time, slide, trivial_repaint_time
 from benchmarks.harness import SEED, Row, faster, generated, timed, within
 from spamviz.dumps.dump import Dump
 from spamviz.indicators.table import indicator_table
@@ -18,7 +15,6 @@ def rows() -> Iterator[Row]:
     yield from text_rows()
     yield from chinese_rows()
     yield from lopsided_rows()
-    yield from page_rows()
 
 
 def seconds(dump: Dump, chosen_set: str, repeats: int = 2) -> float:
@@ -67,15 +63,3 @@ def lopsided_rows() -> Iterator[Row]:
     for shape, added in shapes.items():
         ours = seconds(spamviz.load(pd.concat([reviews, added]), products), "ALL")
         yield within(f"All indicators, {shape}", ours, "the dump without", plain, 2)
-
-
-def page_rows() -> Iterator[Row]:
-    site = generated()
-    files = (site / "reviews.csv", site / "products.csv", "--labels", site / "labels.csv")
-    with chromium() as browser, tempfile.TemporaryDirectory() as folder:
-        trivial = trivial_repaint_time(browser)
-        with Server.spamviz(*files, workspace=Path(folder)) as server:
-            tab = open_tab(browser)
-            tab.visit(f"{server.url}/indicators")
-            ours = repaint_time(tab, slide(tab), repeats=7, jobs=False)
-    yield within("/indicators, least reviews slider", ours, "a trivial page", trivial, 3)

@@ -1,16 +1,12 @@
-"""Each learned method on a generated site of the paper's size, and the threshold slider on it."""
+"""Each learned method on a generated site of the paper's size."""
 
-import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
-from urllib.parse import urlencode
 
 import numpy as np
 
 import spamviz
-from benchmarks.browser import Server, chromium, open_tab, repaint_time, slide, trivial_repaint_time
-from benchmarks.harness import SEED, Row, generated, timed, within
+from benchmarks.harness import SEED, Row, generated, timed
 from spamviz.dumps.labelling import read_labels
 from spamviz.dumps.labels import FAKE, UNKNOWN
 from spamviz.evaluation.metrics import Ranking
@@ -22,11 +18,6 @@ FILES = ("reviews.csv", "products.csv", "reviewers.csv")
 
 
 def rows() -> Iterator[Row]:
-    yield from method_rows()
-    yield from slider_rows()
-
-
-def method_rows() -> Iterator[Row]:
     """Each learns from a fifth of the labels and scores everybody; the indicators are ready before."""
     dump = spamviz.load(*(generated() / name for name in FILES))
     labels = read_labels(dump, generated() / "labels.csv")
@@ -42,19 +33,3 @@ def method_rows() -> Iterator[Row]:
             f"{seconds:.1f} s",
             outcome=f"AUC {ranking.auc():.3f}, average precision {ranking.average_precision():.3f}",
         )
-
-
-def slider_rows() -> Iterator[Row]:
-    """Every account has a label. The two quickest methods spare the wait for a first result."""
-    files = [*(generated() / name for name in FILES), "--labels", generated() / "labels.csv"]
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Server.spamviz(*files, workspace=Path(folder) / "workspace") as server,
-        chromium() as browser,
-    ):
-        trivial, tab = trivial_repaint_time(browser), open_tab(browser, height=1200)
-        for part in ("Curves", "Hits and mistakes"):
-            query = urlencode({"methods": ["Logistic regression", "Naive Bayes"], "tab": part}, doseq=True)
-            tab.visit(f"{server.url}/classifiers?{query}")
-            ours = repaint_time(tab, slide(tab))
-            yield within(f"/classifiers, threshold slider, {part}", ours, "a trivial page", trivial, 3)

@@ -44,6 +44,9 @@ def rows() -> Iterator[Row]:
             tab.visit(f"{server.url}/queue")
             orders = [tab.get_by_text(order, exact=True) for order in ("Newest", "Teaches most", "Score")]
             times["Reordering the queue"] = repaint_time(tab, lambda turn: orders[turn].first.click(), 3)
+            tab.visit(f"{server.url}/decisions")
+            verdict = tab.get_by_test_id("stButtonGroup").get_by_text("Genuine")
+            times["Filtering the decisions"] = repaint_time(tab, lambda _turn: verdict.click(), 5)
             tab.context.close()
         trivial = trivial_repaint_time(browser)
     for action, seconds in times.items():

@@ -71,7 +71,6 @@ def show_distances(study: Study, against: str) -> None:
         "The axes are logarithmic and the classes differ in size, so compare slopes."
         + estimated * bands.attrs["sampled"]
     )
-    show_links(study)
 
 
 @st.fragment
@@ -93,7 +92,7 @@ def show_links(study: Study) -> None:
     wanted = (every["shared"] >= least) & (every["km"] <= distances[within])
     if city:
         wanted &= every["city"] == cities[city]
-    rows = np.flatnonzero(wanted & (every["reviews"] >= study.value(MIN_SHOP_REVIEWS)))
+    rows = np.flatnonzero(wanted)
     if not len(rows):
         st.info("No two shops are that close and share that many.", icon=":material/info:")
         return
@@ -159,7 +158,6 @@ def show_shops(study: Study, against: str) -> None:
         session.offer_demo()
     else:
         show_distances(study, against)
-        place_notes(study)
 
 
 st.title("Regularities")
@@ -184,3 +182,7 @@ else:
     comparison = figures.GENUINE if source == LABELS else figures.OTHERS
     show_when(chosen, comparison)
     show_shops(chosen, comparison)
+    if not missing_places(chosen, to="draw the map"):
+        if len(chosen.get(shop_links)):
+            show_links(chosen)
+        place_notes(chosen)

@@ -120,8 +120,7 @@ def shared_by_distance(study: Study) -> pd.DataFrame:
 def shop_links(study: Study) -> pd.DataFrame:
     """Pairs of shops that share fake reviewers, the most first.
 
-    `one` and `other` are product codes, `reviews` is the smaller shop's count, and `city` is the code of
-    the city that holds both, or -1.
+    `one` and `other` are product codes, and `city` is the code of the city that holds both, or -1.
     `attrs["left_out"]` counts the shops with a fake reviewer that were not considered.
     """
     from scipy import sparse
@@ -144,7 +143,6 @@ def shop_links(study: Study) -> pd.DataFrame:
         "shared": links.data,
         "km": km,
         "city": np.where(city[one] == city[other], city[one], -1),
-        "reviews": np.minimum(shops.reviews[one], shops.reviews[other]),
     }
     table = pa.table(columns).take(np.lexsort([km, -links.data])).to_pandas()
     table.attrs["left_out"] = max(int((fakes_at > 0).sum()) - MAP_SHOPS, 0)

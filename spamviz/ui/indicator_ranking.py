@@ -37,7 +37,8 @@ def show_ranking(
         return
     sentence = _best(ranking.value, " from ".join(comparison.names).lower())
     answer.markdown(sentence if ranking.fresh else f":gray[{sentence}]")
-    widgets.chart(auc_bars(ranking.value), "aucs")
+    ranked = ranking.value
+    widgets.chart(view.recall(("aucs", ranked.to_json()), lambda: auc_bars(ranked)), "aucs")
     sample = f", on a sample of at most {MOST_PER_SIDE:,} accounts a side" * (most > MOST_PER_SIDE)
     st.caption(f"The mean over {FOLDS} folds{sample}.")
     downloads.table(ranking.value, "indicator-aucs", "Download the AUCs")
