@@ -26,10 +26,15 @@ st.caption(
     "with any files about its products or reviewers."
 )
 wide, narrow = st.columns([2, 1])
-files = wide.file_uploader("Reviews and side files", accept_multiple_files=True, key="files")
+# The server counts its limit in units of 2^20 bytes and the browser in millions, which would refuse 1.95 GiB.
+most = st.get_option("server.maxUploadSize") * 2**20 // 10**6
+files = wide.file_uploader(
+    "Reviews and side files", accept_multiple_files=True, key="files", max_upload_size=most
+)
 labels_file = narrow.file_uploader(
     "Labels (optional)",
     key="labels",
+    max_upload_size=most,
     help='Known cases, to teach the detector: a column "label" (1 is fake, 0 is genuine), '
     'and "reviewer" or "review_id".',
 )
