@@ -66,7 +66,8 @@ with chain_area:
         left.markdown("**Distances from home**, with each state's fitted Gaussian")
         widgets.chart(radius_histograms(traced.profiles), "histograms", left)
         right.markdown("**Moves between states**")
-        widgets.chart(transition_matrices(traced.profiles), "transitions", right)
+        dark = st.context.theme.type == "dark"
+        widgets.chart(transition_matrices(traced.profiles, dark), "transitions", right)
         st.table(pd.DataFrame({name: profile.in_words() for name, profile in traced.profiles.items()}).T)
 
 timed = study.get(has_clock_times)

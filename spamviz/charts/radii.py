@@ -58,7 +58,11 @@ def radius_over_time(
         "tickvals": _TICKS_KM + OFFSET_KM,
         "ticktext": _TICK_NAMES,
     }
-    return go.Figure(traces, {"yaxis": axis, "height": height, "margin": _MARGIN, "showlegend": False})
+    layout = {"yaxis": axis, "height": height, "margin": _MARGIN, "showlegend": False}
+    if shown["date"].nunique() == 1:  # Plotly would count the milliseconds around it
+        day, reach = shown["date"].min(), pd.Timedelta(days=7)
+        layout["xaxis"] = {"range": [day - reach, day + reach]}
+    return go.Figure(traces, layout)
 
 
 def radius_histograms(profiles: Mapping[str, Profile], height: int = 300) -> go.Figure:
@@ -108,7 +112,7 @@ def radius_histograms(profiles: Mapping[str, Profile], height: int = 300) -> go.
     return go.Figure(traces, layout)
 
 
-def transition_matrices(profiles: Mapping[str, Profile], height: int = 300) -> go.Figure:
+def transition_matrices(profiles: Mapping[str, Profile], dark: bool = False, height: int = 300) -> go.Figure:
     """Side by side: the chance of the next review's state (columns), given this one's (rows)."""
     traces = []
     layout: dict[str, Any] = {"height": height, "margin": _MARGIN | {"t": 28}, "annotations": []}
@@ -122,8 +126,8 @@ def transition_matrices(profiles: Mapping[str, Profile], height: int = 300) -> g
                 y=states,
                 zmin=0,
                 zmax=1,
-                colorscale=[[0, "#EEF0F3"], [1, colour]],
-                textfont_color="black",
+                colorscale=[[0, "#1E2630" if dark else "#EEF0F3"], [1, colour]],
+                textfont_color="white" if dark else "black",
                 showscale=False,
                 xgap=2,
                 ygap=2,

@@ -13,8 +13,10 @@ from spamviz.charts import palette
 from spamviz.charts.labels import literal
 
 MOST_BARS = 180
+LEAST_DAYS = 14
 # Each unit with its pandas period and its length in days.
 UNITS = {"day": ("D", 1), "week": ("W", 7), "month": ("M", 30.4), "year": ("Y", 365.2)}
+DAY = 86_400_000  # milliseconds
 TOO_THIN = 0.15  # flagged bars below this share of the tallest bar get a strip of their own
 
 Span = tuple[Any, Any, str]  # first date, last date, name
@@ -25,7 +27,7 @@ def reviews_over_time(
 ) -> go.Figure:
     """Stacked bars from `date`, `reviews` and `flagged` (counts)."""
     unit, periods = _by_period(days)
-    traces, layout = _bars(periods), _layout(unit, spans, height)
+    traces, layout = _bars(unit, periods), _layout(unit, periods, spans, height)
     if 0 < periods["flagged"].max() < TOO_THIN * periods["reviews"].max():
         traces.append(traces[0] | {"yaxis": "y2", "showlegend": False})
         layout["yaxis"]["domain"] = [0.38, 1]
@@ -55,7 +57,7 @@ def rating_over_time(days: pd.DataFrame, spans: Iterable[Span] | None = None, he
         }
         for name, column, colour, dash in lines
     ]
-    layout = _layout(unit, spans, height)
+    layout = _layout(unit, periods, spans, height)
     layout["yaxis"]["domain"] = [0, 0.4]
     layout["yaxis2"] = {
         "domain": [0.47, 1],
@@ -63,7 +65,7 @@ def rating_over_time(days: pd.DataFrame, spans: Iterable[Span] | None = None, he
         "dtick": 1,
         "title": {"text": "Stars so far"},
     }
-    return go.Figure({"data": traces + _bars(periods), "layout": layout}, _validate=False)
+    return go.Figure({"data": traces + _bars(unit, periods), "layout": layout}, _validate=False)
 
 
 def _by_period(days: pd.DataFrame) -> tuple[str, pd.DataFrame]:
@@ -80,7 +82,7 @@ def _by_period(days: pd.DataFrame) -> tuple[str, pd.DataFrame]:
     return unit, periods.set_axis(middles.strftime("%Y-%m-%d"))
 
 
-def _bars(periods: pd.DataFrame) -> list[dict[str, Any]]:
+def _bars(unit: str, periods: pd.DataFrame) -> list[dict[str, Any]]:
     series = [
         ("Flagged", periods["flagged"], palette.SUSPECT),
         ("Not flagged", periods["reviews"] - periods["flagged"], palette.translucent(palette.ORDINARY, 0.6)),
@@ -91,17 +93,19 @@ def _bars(periods: pd.DataFrame) -> list[dict[str, Any]]:
             "name": name,
             "x": periods.index.to_numpy("U10"),
             "y": counts.to_numpy("int32"),
+            # Left to Plotly, a bar is as wide as the shortest gap between two.
+            "width": 0.9 * UNITS[unit][1] * DAY,
             "marker": {"color": colour, "line": {"width": 0}},
         }
         for name, counts, colour in series
     ]
 
 
-def _layout(unit: str, spans: Iterable[Span] | None, height: int) -> dict[str, Any]:
+def _layout(unit: str, periods: pd.DataFrame, spans: Iterable[Span] | None, height: int) -> dict[str, Any]:
     hover = {"day": "%-d %b %Y", "week": "Week around %-d %b %Y", "month": "%B %Y", "year": "%Y"}[unit]
+    whole = {"dtick": 1} if periods["reviews"].max() < 4 else {}
     return {
         "barmode": "stack",
-        "bargap": 0.1,
         "height": height,
         "hovermode": "x unified",
         "margin": {"l": 50, "r": 0, "t": 24, "b": 50},
@@ -112,10 +116,18 @@ def _layout(unit: str, spans: Iterable[Span] | None, height: int) -> dict[str, A
             "yanchor": "bottom",
             "traceorder": "normal",
         },
-        "xaxis": {"type": "date", "hoverformat": hover},
-        "yaxis": {"title": {"text": f"Reviews a {unit}"}, "nticks": 5},
+        "xaxis": {"type": "date", "hoverformat": hover, "autorangeoptions": {"include": _ends(periods)}},
+        "yaxis": {"title": {"text": f"Reviews a {unit}"}, "nticks": 5, **whole},
         "shapes": [_band(*span, UNITS[unit][1]) for span in spans or ()],
     }
+
+
+def _ends(periods: pd.DataFrame) -> list[str]:
+    """Dates that the axis must reach, or it would count a few days in hours, and one day in milliseconds."""
+    reach = pd.Timedelta(days=LEAST_DAYS / 2)
+    first, last = pd.Timestamp(periods.index.min()), pd.Timestamp(periods.index.max())
+    middle = first + (last - first) / 2
+    return [str(middle - reach), str(middle + reach)]
 
 
 def _band(first: Any, last: Any, name: str, bar_days: float) -> dict[str, Any]:

@@ -11,9 +11,10 @@ import streamlit as st
 from spamviz.cases.report import score_text
 from spamviz.charts import maps, palette
 from spamviz.charts.radii import radius_over_time
-from spamviz.geo.chain import observed
+from spamviz.geo.chain import observed, radius_of
 from spamviz.geo.leaps import TOP_KMH, hops, leaps
 from spamviz.geo.radius import tracks
+from spamviz.geo.sphere import in_words
 from spamviz.methods.spamtracer import reasons
 from spamviz.study import Study
 from spamviz.ui import links, text, widgets
@@ -152,7 +153,9 @@ def _colours(tracing: Tracing, row: int | None, track: pd.DataFrame) -> tuple[li
     chain = tracing.likelier_chain(row)
     colours = maps.state_colours(len(chain.means))
     states = decode(chain, observed(track["radius_km"].to_numpy()))
-    return np.array(colours)[states].tolist(), dict(zip(chain.state_names, colours, strict=True))
+    typical = zip(chain.state_names, radius_of(chain.means), strict=True)
+    names = [f"{name} (about {in_words(km)})".replace(" ", "&nbsp;") for name, km in typical]
+    return np.array(colours)[states].tolist(), dict(zip(names, colours, strict=True))
 
 
 def _time_slider(track: pd.DataFrame, slot: str, code: int) -> int:
