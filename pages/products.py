@@ -18,6 +18,7 @@ LEAST_REVIEWS = Parameter(
 )  # fmt: skip
 OUTCOMES = {
     "failed": ":red-badge[:material/error: Failed]",
+    "cleared": ":blue-badge[:material/gavel: No longer flagged]",
     "passed": ":green-badge[:material/check: Passed]",
     "not possible": ":gray-badge[:material/block: Not possible]",
 }
@@ -124,7 +125,7 @@ def show_product(product: pd.Series) -> None:
 view = session.current()
 st.title("Products", anchor=False)
 result, totals = view.result, view.about(overview.totals)
-st.caption(f"{totals.touched_products:,} of {text.count(totals.products, 'product')} have flagged reviews.")
+st.caption(f"Flagged reviews are on {totals.touched_products:,} of {text.count(totals.products, 'product')}.")
 
 columns = st.columns([3, 4, 3, 4], vertical_alignment="bottom")
 by = columns[0].segmented_control(

@@ -31,7 +31,7 @@ BRANDS = """(
 @dataclass(frozen=True)
 class Check:
     title: str
-    outcome: Literal["failed", "passed", "not possible"]
+    outcome: Literal["failed", "cleared", "passed", "not possible"]
     detail: str = ""
 
 
@@ -96,17 +96,26 @@ def product_campaigns(result: Result, product: str) -> pd.DataFrame:
 
 
 def product_checks(result: Result, product: str, kinds: tuple[str, ...]) -> list[Check]:
-    """A check fails on a finding about the product, or if it is among the `kinds` of its campaigns."""
+    """A check fails on a finding about the product, or if it is among the `kinds` of its campaigns.
+
+    A finding is cleared once none of its campaign's reviews of the product is flagged any more.
+    """
     findings = result.query(
-        """SELECT "check", arg_min(sentence, (p_value, sentence)) FROM evidence
-           WHERE subject = 'product' AND id = ? GROUP BY 1""",
-        [product],
+        """SELECT "check", bool_or(stands), arg_min(sentence, (NOT stands, p_value, sentence))
+           FROM (SELECT *, campaign IN (SELECT campaign FROM reviews
+                                        WHERE flagged AND product = $id AND campaign IS NOT NULL) AS stands
+                 FROM evidence WHERE subject = 'product' AND id = $id) GROUP BY 1""",
+        {"id": product},
     )
-    strongest = dict.fromkeys(kinds, "") | dict(findings.itertuples(index=False, name=None))
+    strongest = dict.fromkeys(kinds, (True, ""))
+    for check, stands, sentence in findings.itertuples(index=False):
+        if stands or check not in strongest:
+            strongest[check] = stands, sentence
     checks = []
     for check, title in CHECKS.items():
         if check in strongest:
-            checks.append(Check(title, "failed", strongest[check]))
+            stands, sentence = strongest[check]
+            checks.append(Check(title, "failed" if stands else "cleared", sentence))
         elif check in result.run.unchecked:
             checks.append(Check(title, "not possible", result.run.unchecked[check]))
         else:

@@ -36,17 +36,22 @@ def choose_source(view: View, where: Any) -> tuple[str, Study | None]:
     elif source == DECISIONS:
         decided = study.decisions
         labels = decided and view.recall(
-            ("confirmed", decided.version), lambda: _confirmed(study.dump, decided)
+            ("confirmed", decided.version, view.about(_token)),
+            lambda: confirmed(study.dump, decided, _own_flags(view, study)),
         )
     else:
         labels = _flags(view, study, where)
     return source, replace(study, labels=labels, decisions=None) if labels else None
 
 
-def _confirmed(dump: Dump, decided: Labels) -> Labels:
-    """Moderators see only suspects, so those they cleared are no sample. Everybody else stands in."""
+def confirmed(dump: Dump, decided: Labels, flags: Labels) -> Labels:
+    """Moderators see only suspects, so those they cleared are no sample. Everybody else stands in.
+
+    Of a confirmed account's reviews only the flagged count, and not those that it wrote as cover.
+    """
     accounts = np.where(decided.reviewers == FAKE, FAKE, GENUINE).astype(np.int8)
     of_author = np.append(accounts, np.int8(GENUINE))[dump.reviewer]
+    of_author[flags.reviews != FAKE] = GENUINE
     return Labels(accounts, np.where(decided.reviews != UNKNOWN, decided.reviews, of_author))
 
 
@@ -65,8 +70,7 @@ def _flags(view: View, study: Study, where: Any) -> Labels | None:
         width=220,
     )
     if name == "auto":
-        result = view.result
-        return view.recall(("flags", view.about(_token)), lambda: _flags_of(study.dump, result))
+        return _own_flags(view, study)
 
     method, learning = METHODS[name], replace(study, labels=view.truth, decisions=None)
     key = ("flags", learning.key(method.predict))
@@ -75,6 +79,11 @@ def _flags(view: View, study: Study, where: Any) -> Labels | None:
         return learning.memory.recall(key, lambda: _flags_of(study.dump, result_of(learning, method)))
 
     return jobs.latest("flags", key, score, f"Running {method.title}", wait=True, where=st).value
+
+
+def _own_flags(view: View, study: Study) -> Labels:
+    result = view.result
+    return view.recall(("flags", view.about(_token)), lambda: _flags_of(study.dump, result))
 
 
 def _token(_result: Result) -> object:

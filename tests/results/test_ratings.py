@@ -30,6 +30,7 @@ TABLES = {
     "evidence": {
         "subject": ["product"],
         "id": ["kettle"],
+        "campaign": ["C"],
         "check": ["burst"],
         "p_value": [0.01],
         "sentence": ["Two."],
@@ -74,6 +75,11 @@ def test_the_answer_counts_what_was_found():
 
 def changed(table, **columns):
     return Result({**RESULT.tables, table: pa.table(TABLES[table] | columns)}, RUN)
+
+
+def test_a_product_fails_no_check_for_a_campaign_that_was_cleared():
+    cleared = changed("reviews", flagged=[False] * 5)
+    assert ratings.product_checks(cleared, "kettle", ())[1].outcome == "cleared"
 
 
 def test_the_answer_does_not_put_every_flagged_account_in_a_campaign():

@@ -61,9 +61,9 @@ def indicators_hint(stage: Stage, study: Study) -> None:
     best = INDICATORS[hints.best]
     stage.say(
         f"The {during} reviewers behind the jump stand out",
-        f"They typically wrote {hints.written[0]:g} reviews each, and the restaurant's other {otherwise} "
-        f"reviewers {hints.written[1]:g}. That is only a hint: {text.count(hints.alike, 'other account')} "
-        "on the site wrote as many.",
+        f"They typically wrote {hints.written[0]:g} reviews each, against {hints.written[1]:g} for the "
+        f"restaurant's other {otherwise} reviewers. That is only a hint: "
+        f"{text.count(hints.alike, 'other account')} on the site wrote as many.",
     )
     stage.note(f"{best.title}: {best.definition}")
     figure = histograms(hints.bins, ("During the jump", "At other times"), cumulative=False)
