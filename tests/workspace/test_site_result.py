@@ -43,8 +43,10 @@ def test_a_cleared_ring_stays_cleared_until_its_members_strike_again(shop):
 
     # All but one of them, and a newcomer, praise three more products after the first export ended.
     again, retired = [*members[1:], "newcomer"], members[0]
-    later = (pd.to_datetime(reviews["date"]).max() + pd.Timedelta(days=3)).strftime("%Y-%m-%d %H:%M:%S")
-    products = reviews["product"][~reviews["product"].isin(campaigns.loc[ring, "products"])].unique()[-3:]
+    start = pd.to_datetime(reviews["date"]).max() + pd.Timedelta(days=3)
+    # Minutes apart, since one review under three products in the same second would mean variants.
+    later = pd.date_range(start, periods=3 * len(again), freq="7min").strftime("%Y-%m-%d %H:%M:%S")
+    products = reviews["product"][~reviews["product"].isin(campaigns["products"].explode())].unique()[-3:]
     more = pd.DataFrame(
         [(a, p, f"{a}{p}") for a in again for p in products], columns=["reviewer", "product", "review_id"]
     )
