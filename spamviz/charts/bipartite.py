@@ -55,10 +55,17 @@ def bipartite(
     }
     layout = {
         "height": height + 70,
-        "margin": {**margins, "t": 50, "b": 10},
+        "margin": {**margins, "t": 10, "b": 10},
         "xaxis": {"range": [-NAMES_AT - 0.01, 1.01 + NAMES_AT], **axis},
         "yaxis": {"range": [height + 5, -5], **axis},
-        "legend": {"orientation": "h", "x": 0, "xref": "container", "y": 1, "yanchor": "bottom"},
+        "legend": {
+            "orientation": "h",
+            "x": 0,
+            "xref": "container",
+            "y": 1,
+            "yref": "container",
+            "yanchor": "top",
+        },
         "hovermode": "closest",
         "dragmode": False,
     }

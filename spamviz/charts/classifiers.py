@@ -14,7 +14,7 @@ from spamviz.methods.catalogue import METHODS
 
 LAYOUT = {
     "height": 340,
-    "margin": {"l": 0, "r": 0, "t": 30, "b": 0},
+    "margin": {"l": 0, "r": 20, "t": 30, "b": 0},
     "legend": {"orientation": "h", "y": 1.02, "yanchor": "bottom"},
 }
 SHARE = {"range": [-0.02, 1.02], "tickformat": ".0%"}

@@ -32,7 +32,7 @@ def show_metrics(cells: pd.DataFrame, key: str, more: Mapping[str, Any] | None =
         height="content",
         row_height=30,
         placeholder="",
-        column_config={"method": "Method", **config, **(more or {})},
+        column_config={"method": st.column_config.TextColumn("Method", width=130), **config, **(more or {})},
         key=key,
     )
 

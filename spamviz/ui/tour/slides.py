@@ -82,7 +82,7 @@ def groups_overlap(stage: Stage, study: Study) -> None:
     )
     left_out = f" Not drawn: {text.count(overlap.accounts_left_out, 'more account')} of these groups."
     stage.note(
-        "Circles are accounts, squares are products, and a line is a review."
+        "Circles are accounts, squares are products, a line is a review, and dashes outline a group."
         + left_out * (overlap.accounts_left_out > 0)
     )
     accounts = overlap.accounts.assign(
