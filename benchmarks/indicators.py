@@ -1,4 +1,4 @@
-"""The indicators: their time beside scikit-learn's word counting, on lopsided dumps, and on the page."""
+"""The indicators: their time beside scikit-learn's word counting, and on lopsided dumps."""
 
 from collections.abc import Iterator
 

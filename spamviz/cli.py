@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import io
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -34,6 +35,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(words)
     if words[0] != "app":
         gc.set_threshold(50_000)  # or a twentieth of a run goes on searching the libraries for cycles
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(
+            errors="backslashreplace"
+        )  # a dump's names may not fit the terminal's encoding
     try:
         with progress.listening(_terminal_progress()):
             arguments.run(arguments)

@@ -1,3 +1,4 @@
+import io
 import socket
 import subprocess
 import sys
@@ -30,3 +31,10 @@ def test_a_port_in_use_is_named(tmp_path):
 )
 def test_bad_files_are_refused_on_the_terminal(tmp_path, arguments, cause):
     assert cause in refused(tmp_path, *arguments)
+
+
+def test_names_that_the_terminal_cannot_show_are_escaped(tmp_path, monkeypatch):
+    (tmp_path / "reviews.csv").write_text("用户,商品,评分\nann,kettle,5\n", encoding="utf-8")
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True))
+    assert main(["inspect", str(tmp_path / "reviews.csv")]) == 0
+    assert rb"\u7528\u6237" in sys.stdout.buffer.getvalue()

@@ -11,7 +11,7 @@ from spamviz.engine.kernels import kernel
 MOST_DOUBT = 0.25
 
 
-def binomial_tail(seen: np.ndarray, trials: np.ndarray, share: np.ndarray) -> np.ndarray:
+def binomial_tail(seen: np.ndarray, trials: np.ndarray, share: np.ndarray | float) -> np.ndarray:
     """The chance of at least `seen`."""
     return np.where(seen > 0, betainc(np.maximum(seen, 1), np.maximum(trials - seen, 0) + 1, share), 1.0)
 

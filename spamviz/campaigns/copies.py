@@ -25,25 +25,36 @@ from spamviz.engine.kernels import in_shares, kernel
 from spamviz.engine.sorting import stable_order
 from spamviz.engine.stages import Engine, Rows
 
-LEAST_WORDS, LONG_WORDS, LEAST_ACCOUNTS = 8, 18, 3
+LEAST_WORDS, LEAST_ACCOUNTS = 8, 3
+_LONG_WORDS = np.array([13, 18])  # where each class of long text begins
 _BANDS, _BAND = 8, 3
 _BUSY_SLOT = 40
-_NEAR, _VERY_NEAR = 0.5, 0.8
+# A seed makes a finding at each of these shares of equal hashes. The first only extends the others.
+_TIERS = _LOOSE, NEAR, _VERY_NEAR = 0.33, 0.5, 0.8
+_IN_A_BAND = np.array([0.2, 0.5])  # about the share of near and of very near twins that one band finds
 
 
 @dataclass(frozen=True)
 class _Twins:
-    """How often the site's long texts have a very near twin."""
+    """How often the site's long texts have a twin."""
 
     long_texts: float
-    share: float
+    shares: np.ndarray  # by class of length and by tier, each from one that is never rare
     reviews: int
 
-    def surprise(self, accounts: np.ndarray, words: np.ndarray) -> np.ndarray:
+    @classmethod
+    def of(cls, tallies: pa.Table, reviews: int) -> "_Twins":
+        counts = unstack(tallies["long"]).sum(axis=0).reshape(len(_LONG_WORDS), -1) / _BANDS
+        shares = np.minimum((counts[:, 1:] + 1 / _IN_A_BAND) / (counts[:, :1] + 1), 1)
+        return cls(counts[:, 0].sum(), np.pad(shares, (1, 0), constant_values=1), reviews)
+
+    def share(self, words: np.ndarray, tier: np.ndarray | int) -> np.ndarray:
+        return self.shares[np.digitize(words, _LONG_WORDS), tier]
+
+    def surprise(self, accounts: np.ndarray, share: np.ndarray) -> np.ndarray:
         """The surprise at so many twins, unless they are so many that it is the site's boilerplate."""
-        rare = (words >= LONG_WORDS) & (accounts <= 50 + self.reviews // 1000)
-        each = -math.log(self.share)
-        return rare * np.maximum(np.minimum(accounts - 1, 6) * each - math.log(self.long_texts + 1), 0)
+        each = -np.log(share) * (accounts <= 50 + self.reviews // 1000)
+        return np.maximum(np.minimum(accounts - 1, 6) * each - math.log(self.long_texts + 1), 0)
 
 
 def find_copies(engine: Engine, rows: Rows, sketches: Rows, background: Background) -> Findings:
@@ -54,27 +65,26 @@ def find_copies(engine: Engine, rows: Rows, sketches: Rows, background: Backgrou
         found, tally = engine.run(_seeds, banded, by="band", background=background)
         seeds.append(engine.gather(found))
         tallies.append(engine.gather(tally))
-    tested, long_texts, long_twins = (
-        values.sum() / _BANDS for values in arrays(pa.concat_tables(tallies), "tested", "long", "long_twins")
-    )
-    # One band finds about half of the very near twins.
-    twins = _Twins(long_texts, min(2 * (long_twins + 1) / (long_texts + 1), 1.0), background.reviews)
+    counted = pa.concat_tables(tallies)
+    tested, twins = counted["tested"].to_numpy().sum() / _BANDS, _Twins.of(counted, background.reviews)
     every = pa.concat_tables(seeds)
     surprise, accounts, words = arrays(every, "surprise", "accounts", "words")
-    promising = surprise + twins.surprise(accounts, words) > math.log(tested + 20) - 3
+    promising = surprise + twins.surprise(accounts, twins.share(words, -1)) > math.log(tested + 20) - 3
     signatures = np.unique(unstack(every["signature"])[promising], axis=0)
 
     uses = engine.run(_uses, texts, seeds=signatures)
     judged = engine.run(_judge, uses, by="finding", background=background, twins=twins)
-    reviews = engine.gather(judged).to_pandas()
+    reviews, tries = engine.gather(judged).to_pandas(), 10 * tested + 200
+    seed, tier = np.divmod(reviews["finding"], len(_TIERS))
+    sure = reviews["surprise"] >= math.log(tries / SOLID)
+    reviews = reviews[(tier > 0) | seed.isin(seed[sure & (tier > 0)])]
     found = reviews.groupby("finding").agg(
         surprise=("surprise", "first"),
         seen=("row", "size"),
         expected=("innocence", "sum"),
         uses=("uses", "first"),
     )
-    tries = 10 * tested + 200
-    solid = reviews["surprise"] >= math.log(tries / SOLID)
+    solid = sure[reviews.index]
     company = _company(reviews[~solid], reviews[solid], background.reviews)
     found["p_value"] = np.exp(-found["surprise"].add(company, fill_value=0))
     found["doubt"] = np.minimum(found["p_value"] * tries, 1)
@@ -138,7 +148,7 @@ def _seeds(texts: pa.Table, background: Background) -> tuple[pa.Table, pa.Table]
     shared = shared[stable_order(band[shared])]
     starts = run_starts(band[shared])
     signatures, similarity = _consensus(starts, shared, unstack(texts["signature"]))
-    near = similarity >= _NEAR
+    near = similarity >= NEAR
     pile = np.repeat(np.arange(len(starts) - 1), np.diff(starts))[near]
     size = np.bincount(pile, minlength=len(signatures))[pile]
     alike = shared[near]
@@ -151,14 +161,19 @@ def _seeds(texts: pa.Table, background: Background) -> tuple[pa.Table, pa.Table]
         "accounts": np.diff(starts),
         "words": uses["words"].to_numpy()[first],
     }
-    tally = {
-        "tested": [np.sum(np.diff(starts) >= 3)],
-        "long": [np.sum(usable & (words >= LONG_WORDS))],
-        "long_twins": [
-            np.sum(((words[alike] >= LONG_WORDS) & (similarity[near] >= _VERY_NEAR)) / size * (size >= 2))
-        ],
-    }
-    kept = (seeds["accounts"] >= 3) & ((surprise > 2) | (seeds["words"] >= LONG_WORDS))
+    length = (words >= _LONG_WORDS[:, None]).sum(axis=0, dtype=np.int8)
+
+    def by_length(lengths: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+        return np.bincount(lengths, weights, len(_LONG_WORDS) + 1)[1:].astype(float)
+
+    # One band misses most lone twins, and few of the texts in a crowd.
+    twins = [
+        by_length(length[alike], (similarity[near] >= tier) * (size >= 2) * np.maximum(1 / found / size, 1))
+        for tier, found in zip(_TIERS[1:], _IN_A_BAND, strict=True)
+    ]
+    long = np.column_stack([by_length(length * usable), *twins])
+    tally = {"tested": [np.sum(np.diff(starts) >= 3)], "long": stack(long.reshape(1, -1))}
+    kept = (seeds["accounts"] >= 3) & ((surprise > 2) | (seeds["words"] >= _LONG_WORDS[0]))
     return pa.table(seeds).filter(kept), pa.table(tally)
 
 
@@ -214,7 +229,7 @@ def _consensus(
 
 
 def _uses(texts: pa.Table, seeds: np.ndarray) -> pa.Table:
-    """Stage, over any partitions: each review near a seed, and again as another finding if very near."""
+    """Stage, over any partitions: each review like a seed, once for each tier that it reaches."""
     signatures, usable = unstack(texts["signature"]), frozen(texts["usable"].to_numpy())
     keys = _pair_keys(frozen(seeds))
     slots = max(1024, 1 << (8 * len(keys)).bit_length())
@@ -222,11 +237,11 @@ def _uses(texts: pa.Table, seeds: np.ndarray) -> pa.Table:
     index = frozen(seeds), keys[order], (order // (HASHES // 2)).astype(np.int32), starts.astype(np.int32)
     found = in_shares(lambda share, shares: _search(signatures, usable, share, shares, *index))
     text, seed, similarity = np.concatenate(found).T
-    again = similarity >= _VERY_NEAR * HASHES
+    use, tier = np.nonzero(similarity[:, None] >= np.multiply(_TIERS, HASHES))
     return with_columns(
-        texts.drop_columns("signature").take(np.append(text, text[again])),
-        finding=np.append(2 * seed, 2 * seed[again] + 1),
-        similarity=np.append(similarity, similarity[again]) / HASHES,
+        texts.drop_columns("signature").take(text[use]),
+        finding=len(_TIERS) * seed[use] + tier,
+        similarity=similarity[use] / HASHES,
     )
 
 
@@ -270,7 +285,7 @@ def _search(
                 if keys[place] == key and last_tried[seed] != text:
                     last_tried[seed] = text
                     similarity = _similarity(signature, seeds[seed])
-                    if similarity >= _NEAR:
+                    if similarity >= _LOOSE:
                         found.append((text, int(seed), int(similarity * HASHES)))
     return np.array(found, np.int64)[1:]
 
@@ -281,8 +296,9 @@ def _judge(uses: pa.Table, background: Background, twins: _Twins) -> pa.Table:
     accounts = np.diff(starts)
     frame = distinct.select(["finding", "reviewer", "words"]).to_pandas()
     words = frame.groupby("finding")["words"].median()
-    rarity = twins.surprise(accounts, words.to_numpy()) * (words.index.to_numpy() % 2)
-    innocence = np.where(np.repeat(rarity > 8, accounts), np.minimum(innocence, twins.share), innocence)
+    share = twins.share(words.to_numpy(), words.index.to_numpy() % len(_TIERS))
+    rarity = twins.surprise(accounts, share)
+    innocence = np.minimum(innocence, np.repeat(np.where(rarity > 8, share, np.inf), accounts))
     frame = frame.drop(columns="words").assign(
         innocence=innocence,
         surprise=np.repeat(surprise + rarity, accounts),

@@ -57,11 +57,12 @@ def merged(findings: Mapping[str, Findings]) -> pd.DataFrame:
 
 def _same_job(reviews: pd.DataFrame) -> pd.DataFrame:
     dated = reviews[reviews["day"] != NO_DAY]
-    spans = dated.groupby("number")["day"].agg(["min", "max"])
-    jobs = dated.assign(lean=lean_of(dated["stars"].to_numpy()))[
-        ["number", "product", "lean"]
-    ].drop_duplicates()
-    jobs = jobs.join(spans, on="number")
+    # A ring takes its products in turn, perhaps years apart. Any other finding is one job.
+    spans = dated.groupby(["number", dated["product"].where(dated["kind"] == "ring", -1)])["day"]
+    jobs = dated[["number", "product"]].assign(
+        lean=lean_of(dated["stars"].to_numpy()), min=spans.transform("min"), max=spans.transform("max")
+    )
+    jobs = jobs.drop_duplicates()
     pairs = jobs.merge(jobs, on=["product", "lean"])
     return pairs[(pairs["min_x"] <= pairs["max_y"] + 3) & (pairs["min_y"] <= pairs["max_x"] + 3)]
 

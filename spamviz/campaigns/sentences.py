@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from spamviz.campaigns.copies import NEAR
 from spamviz.campaigns.findings import Findings
 from spamviz.campaigns.observations import JUST_JOINED, ONE_OFF, SHARED_DEVICE, UNVERIFIED
 from spamviz.dumps.dump import NO_DAY
@@ -135,10 +136,12 @@ def copies_evidence(reviews: pd.DataFrame, findings: Findings) -> Iterator[Row]:
     texts = {
         (one.campaign, one.finding): one for one in _spans(reviews).join(found, on="finding").itertuples()
     }
+    loose = reviews.groupby("finding")["similarity"].min() < NEAR
+    same = {finding: "largely" if is_loose else "nearly" for finding, is_loose in loose.items()}
     for text in texts.values():
         sentence = (
             f"{counted(text.reviews, 'review')} of {counted(text.products, 'product')} "
-            "have nearly the same text"
+            f"have {same[text.finding]} the same text"
             f"{_within(text.first, text.last)}{_stars(text.low, text.high, text.reviews)}. "
             f"Going by its use elsewhere on the site, chance would give {about(text.expected)}."
         )
@@ -159,7 +162,7 @@ def copies_evidence(reviews: pd.DataFrame, findings: Findings) -> Iterator[Row]:
         text = texts[one.campaign, one.finding]
         sentence = (
             f"Posted {counted(one.reviews, 'review')} (up to {one.words:,} words) "
-            "with nearly the same text as "
+            f"with {same[one.finding]} the same text as "
             f"{counted(max(text.accounts - 1, 1), 'other account')}{_within(text.first, text.last)}. "
             f"Going by its use elsewhere on the site, chance would give {about(text.expected)}."
         )
@@ -175,7 +178,10 @@ def copies_evidence(reviews: pd.DataFrame, findings: Findings) -> Iterator[Row]:
         )
     for one in _spans(reviews, "product").itertuples():
         text = texts[one.campaign, one.finding]
-        sentence = f"It has {one.reviews:,} of {counted(text.reviews, 'review')} with nearly the same text."
+        sentence = (
+            f"It has {one.reviews:,} of {counted(text.reviews, 'review')} "
+            f"with {same[one.finding]} the same text."
+        )
         yield "product", one.product, one.campaign, "copies", one.reviews, np.nan, text.p_value, sentence
 
 

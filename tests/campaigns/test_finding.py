@@ -102,6 +102,25 @@ def test_a_text_with_few_users_counts_only_beside_a_sure_one_on_its_products(sam
     assert found == site.members("copies", *["few"] * same_products)
 
 
+def test_reworded_copies_are_found_though_spread_over_products_and_years():
+    site = PlainSite(21)
+    site.parts[0]["text"] = [" ".join(map(str, site.rng.integers(0, 999, 15))) for _ in site.parts[0].index]
+    words, changes = np.array([f"w{number}" for number in range(16)], object), [1] * 8 + [2] * 4
+    texts = [words.copy() for _ in changes]
+    for number, (text, count) in enumerate(zip(texts, changes, strict=True)):
+        text[site.rng.choice(16, count, replace=False)] = f"other{number}"
+    site.add("copies", site.fresh(12), site.targets(12), np.arange(12) * 60, 5, list(map(" ".join, texts)))
+    assert flagged(spamviz.score(spamviz.load(site.export))) == site.members()
+
+
+def test_a_ring_is_not_merged_with_what_its_product_saw_at_another_time():
+    site = PlainSite(22)
+    members, products = site.fresh(12), site.targets(6)
+    site.add("ring", np.repeat(members, 6), np.tile(products, 12), np.tile(np.arange(6) * 120, 12), 5)
+    site.add("burst", site.fresh(25), products[0], 400, 5)
+    assert sorted(spamviz.score(spamviz.load(site.export)).campaigns["kind"]) == ["burst", "ring"]
+
+
 def test_reasons_give_the_accounts_own_numbers():
     site = PlainSite(17).ring(size=12, products=6, days=3, cover=0, turnout=1)
     reasons = spamviz.score(spamviz.load(site.export)).reviewers.query("flagged")["reasons"]
