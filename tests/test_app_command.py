@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from spamviz.cli import main
+
 
 def refused(tmp_path, *arguments):
     command = [sys.executable, "-m", "spamviz", "app", "--no-browser", "--workspace", "w", *arguments]
