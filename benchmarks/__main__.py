@@ -7,12 +7,15 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
+import psutil
+
 from benchmarks.harness import SEED, Skipped
 
 
 def main(names: list[str]) -> None:
     found = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])]
-    print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, ", end="")
+    memory = psutil.virtual_memory().total / 2**30
+    print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, {memory:.0f} GB, ", end="")
     print(f"Python {platform.python_version()}, seed {SEED}")
     for name in names or [name for name in found if not name.startswith("_")]:
         module = import_module(f"benchmarks.{name}")

@@ -39,6 +39,12 @@ def timed(work: Callable[[], Any], repeats: int = 3) -> tuple[float, Any]:
     return min(times), result
 
 
+def in_turns(*works: Callable[[], Any], repeats: int = 3) -> list[float]:
+    """The best time of each. They take turns, so that a slow spell of the machine falls on all alike."""
+    laps = [[timed(work, 1)[0] for work in works] for _ in range(repeats)]
+    return [min(times) for times in zip(*laps, strict=True)]
+
+
 def faster(step: str, ours: float, peer_name: str, peer: float, at_least: float) -> Row:
     outcome = f"{peer / ours:.1f} times as fast"
     return Row(

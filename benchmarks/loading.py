@@ -7,7 +7,7 @@ from pathlib import Path
 import duckdb
 
 import spamviz
-from benchmarks.harness import Row, generated, timed, within
+from benchmarks.harness import Row, generated, in_turns, timed, within
 
 OFFLINE = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 
@@ -19,13 +19,13 @@ def read_with_duckdb(path: Path) -> None:
 
 def rows() -> Iterator[Row]:
     path = generated() / "reviews.csv"
-    ours, _ = timed(lambda: len(spamviz.load(path)), repeats=5)
-    peer, _ = timed(lambda: read_with_duckdb(path), repeats=5)
+    ours, peer = in_turns(lambda: len(spamviz.load(path)), lambda: read_with_duckdb(path), repeats=7)
     yield within("Load, clean and index 1.2 million reviews with text", ours, "DuckDB's read alone", peer, 2)
 
     sides = [generated() / name for name in ("products.csv", "reviewers.csv")]
-    joined, _ = timed(lambda: len(spamviz.load(path, *sides)))
-    peer, _ = timed(lambda: [read_with_duckdb(one) for one in (path, *sides)])
+    joined, peer = in_turns(
+        lambda: len(spamviz.load(path, *sides)), lambda: [read_with_duckdb(one) for one in (path, *sides)]
+    )
     yield within("The same with both side files, joined", joined, "DuckDB's read of the three", peer, 2)
 
     with tempfile.TemporaryDirectory() as folder, duckdb.connect(config={**OFFLINE}) as database:

@@ -7,7 +7,7 @@ import pandas as pd
 from hmmlearn.hmm import GaussianHMM
 
 import spamviz
-from benchmarks.harness import SEED, Row, faster, real_data, timed
+from benchmarks.harness import SEED, Row, faster, in_turns, real_data
 from spamviz.simulation.travel import travellers, with_disguised_fakes
 
 PAPER_METHODS = ["spamtracer", "naive-bayes", "adaboost", "svm", "mlp"]
@@ -22,12 +22,15 @@ def rows() -> Iterator[Row]:
 def speed() -> Row:
     reviews, labels = travellers(accounts=12_000, reviews=50, seed=SEED)
     dump, half = spamviz.load(reviews), labels.iloc[::2]
-    ours, _ = timed(lambda: spamviz.score(dump, half, method="spamtracer").reviewers)
 
     # The peer is handed its radii, and so is timed on less than we are.
     radii = spamviz.radius_tracks(dump).groupby("reviewer", observed=True)["radius_km"]
     tracks = {name: np.log(track.to_numpy() + 0.1)[:, None] for name, track in radii}
-    peer, _ = timed(lambda: plain_hmmlearn(tracks, half), repeats=2)
+    ours, peer = in_turns(
+        lambda: spamviz.score(dump, half, method="spamtracer").reviewers,
+        lambda: plain_hmmlearn(tracks, half),
+        repeats=4,
+    )
     return faster("spamtracer, 12,000 accounts and 600,000 reviews", ours, "plain hmmlearn", peer, 10)
 
 

@@ -29,6 +29,7 @@ def show_news() -> None:
             links.case("campaign", campaign, label, row)
         if len(changes) > 2 * LISTED:
             row.caption(f"and {len(changes) - 2 * LISTED:,} more")
+        links.page("queue", "Queue only what is new", row, ":material/list:", state="New this export")
 
 
 def show_campaigns() -> None:

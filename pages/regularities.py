@@ -161,7 +161,7 @@ def show_shops(study: Study, against: str) -> None:
 
 
 st.title("Regularities")
-st.caption("When and where do shops buy reviews?")
+st.caption("When and where do shops get fake reviews, whether they buy them or are attacked?")
 view = session.current()
 view.require(to="look for regularities")
 controls = st.container(horizontal=True, gap="medium")

@@ -106,7 +106,9 @@ def _unchecked(roles: frozenset[str], background: Background) -> dict[str, str]:
         if (missing := [role for role in needs if role not in roles])
     }
     if not background.active_accounts:
-        unchecked.setdefault("ring", f"no account in the dump reviewed {RING_PRODUCTS} products or more")
+        unchecked.setdefault(
+            "ring", f"no account reviewed {RING_PRODUCTS} products or more, counting variants as one"
+        )
     if not background.tells_throwaways:
         unchecked.setdefault(
             "burst", "every account in the dump looks new, so throwaway accounts don't stand out"

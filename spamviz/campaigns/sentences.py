@@ -84,7 +84,7 @@ def ring_evidence(reviews: pd.DataFrame, findings: Findings) -> Iterator[Row]:
             f"Reviewed {counted(one.reviews, 'product')}, each {when} {others} other "
             f"{'account' if one.most == 1 else 'accounts'} of the same ring"
             f"{_stars(one.low, one.high, one.reviews)}. "
-            f"For an account with {counted(one.size, 'product')}, chance would give {about(one.expected)}."
+            f"For an account with {counted(one.size, 'product')}, chance would give {about(one.expected)} such reviews."
         )
         yield "reviewer", one.reviewer, one.campaign, "ring", one.reviews, one.expected, one.p_value, sentence
 
@@ -95,7 +95,7 @@ def ring_evidence(reviews: pd.DataFrame, findings: Findings) -> Iterator[Row]:
         sentence = (
             f"{counted(one.accounts, 'account')} wrote {one.reviews:,} reviews of the same "
             f"{counted(one.products, 'product')}{when}{_stars(one.low, one.high, one.reviews)}. "
-            f"Going by how popular those products were, chance would give {about(one.expected)}."
+            f"Going by how popular those products were, chance would give {about(one.expected)} such reviews."
         )
         yield "campaign", one.campaign, one.campaign, "ring", one.reviews, one.expected, one.p_value, sentence
     for one in _spans(reviews, "product").join(found, on="finding").itertuples():
@@ -120,7 +120,7 @@ def burst_evidence(reviews: pd.DataFrame, findings: Findings, names: pd.Series) 
             f"{_stars(run.low, run.high, run.reviews)}. "
             + (f"Of their accounts, {', '.join(kinds)}. " if kinds else "")
             + f"In those days {run.seen:,} of its {run.everything:,} ratings were {side} stars, against "
-            f"{run.like_share:.0%} usually; its own rate would give {about(run.expected)}."
+            f"{run.like_share:.0%} usually; its own rate would give {about(run.expected)} of them."
         )
         numbers = run.campaign, "burst", run.seen, run.expected, run.p_value
         yield "campaign", run.campaign, *numbers, f"A burst of {what}"
@@ -143,7 +143,7 @@ def copies_evidence(reviews: pd.DataFrame, findings: Findings) -> Iterator[Row]:
             f"{counted(text.reviews, 'review')} of {counted(text.products, 'product')} "
             f"have {same[text.finding]} the same text"
             f"{_within(text.first, text.last)}{_stars(text.low, text.high, text.reviews)}. "
-            f"Going by its use elsewhere on the site, chance would give {about(text.expected)}."
+            f"Going by its use elsewhere on the site, chance would give {about(text.expected)} such reviews."
         )
         yield (
             "campaign",
@@ -164,7 +164,7 @@ def copies_evidence(reviews: pd.DataFrame, findings: Findings) -> Iterator[Row]:
             f"Posted {counted(one.reviews, 'review')} (up to {one.words:,} words) "
             f"with {same[one.finding]} the same text as "
             f"{counted(max(text.accounts - 1, 1), 'other account')}{_within(text.first, text.last)}. "
-            f"Going by its use elsewhere on the site, chance would give {about(text.expected)}."
+            f"Going by its use elsewhere on the site, chance would give {about(text.expected)} such reviews."
         )
         yield (
             "reviewer",

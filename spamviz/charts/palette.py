@@ -11,7 +11,6 @@ UNSURE = "#CC79A7"
 ACCENT = "#2F86C5"  # the selection, or a series that implies no verdict
 
 CATEGORIES = [ACCENT, "#E69F00", GENUINE, UNSURE, "#56B4E9", "#B5A820", "#8672D6", "#A0785A"]
-SCALE = [[0.0, ORDINARY], [0.5, "#E69F00"], [1.0, SUSPECT]]
 
 
 def rgb(colour: str, alpha: int | None = None) -> list[int]:

@@ -45,6 +45,10 @@ def coded(keys: np.ndarray) -> tuple[np.ndarray, int]:
 
 def positions(keys: np.ndarray, among: np.ndarray) -> np.ndarray:
     """Where each key stands in `among` (first if twice), or -1."""
+    if len(among) and among[0] == 0 and among[-1] == len(among) - 1 and (among[1:] > among[:-1]).all():
+        place = keys.astype(np.int64)  # one machine's codes are their own places
+        place[(keys < 0) | (keys >= len(among))] = -1
+        return place
     codes, count = coded(np.concatenate([among, keys]))
     place = np.full(count, -1, np.int64)
     place[codes[: len(among)][::-1]] = np.arange(len(among))[::-1]

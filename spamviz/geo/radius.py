@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +13,7 @@ import pyarrow.compute as pc
 from spamviz import progress
 from spamviz.dumps.dump import ANONYMOUS, Dump
 from spamviz.engine.buckets import bucket
-from spamviz.engine.kernels import kernel
+from spamviz.engine.kernels import kernel, together
 from spamviz.engine.sorting import stable_order
 from spamviz.geo.gazetteer import gazetteer
 from spamviz.geo.places import NOWHERE, Places, places, require_places
@@ -22,6 +23,7 @@ from spamviz.study import Study, step
 if TYPE_CHECKING:
     import pandas as pd
 
+_BLOCK = 32_000  # reviews whose positions fit in the processor's cache
 NO_TIME = np.iinfo(np.int64).max  # undated reviews come last
 
 
@@ -105,7 +107,13 @@ def tracks(study: Study) -> Tracks:
 
     place = located.of_review[rows]
     home, centres = _homes(accounts.starts, place, located.city, located.vectors)
-    radius = distance_km(located.vectors.take(place, axis=0), np.repeat(centres, sizes, axis=0))
+    account = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+
+    def radii(start: int) -> np.ndarray:
+        block = slice(start, start + _BLOCK)
+        return distance_km(located.vectors.take(place[block], axis=0), centres.take(account[block], axis=0))
+
+    radius = np.concatenate(together(*(partial(radii, start) for start in range(0, len(rows) + 1, _BLOCK))))
     return Tracks(located, accounts.starts, sizes, rows, place, time[rows], radius, home, centres)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ from spamviz.dumps.keyed import Known, known
 from spamviz.dumps.labelling import read_labels
 from spamviz.dumps.labels import Labels
 from spamviz.engine.columns import looked_up
+from spamviz.engine.kernels import together
 from spamviz.engine.stages import LocalEngine
 from spamviz.errors import InputError
 from spamviz.methods import auto
@@ -93,7 +94,8 @@ def auto_ranking(study: Study) -> Ranking:
 def _ranked_by(method: Method) -> Step[Ranking]:
     @step(method.predict, THRESHOLD, labels=True)
     def ranked(study: Study) -> Ranking:
-        dump, prediction = study.dump, study.get(method.predict)
+        prediction, keyed = together(partial(study.get, method.predict), partial(study.get, auto.keyed_dump))
+        dump = study.dump
         flagged = (
             prediction.scores >= study.value(THRESHOLD) if prediction.flagged is None else prediction.flagged
         )
@@ -113,10 +115,6 @@ def _ranked_by(method: Method) -> Step[Ranking]:
             own = logit(np.clip(prediction.review_scores, _SURE, 1 - _SURE))
             hint = np.where(dump.reviewer == ANONYMOUS, 0, own - looked_up(odds, dump.reviewer, 0.0))
         hints = pa.table({"row": np.arange(len(dump)), "hint": hint})
-        return ordered(
-            rank(
-                LocalEngine(), study.get(auto.keyed_dump), pa.table(accounts), hints, EMPTY, _decisions(study)
-            )
-        )
+        return ordered(rank(LocalEngine(), keyed, pa.table(accounts), hints, EMPTY, _decisions(study)))
 
     return ranked
