@@ -84,7 +84,8 @@ def ring_evidence(reviews: pd.DataFrame, findings: Findings) -> Iterator[Row]:
             f"Reviewed {counted(one.reviews, 'product')}, each {when} {others} other "
             f"{'account' if one.most == 1 else 'accounts'} of the same ring"
             f"{_stars(one.low, one.high, one.reviews)}. "
-            f"For an account with {counted(one.size, 'product')}, chance would give {about(one.expected)} such reviews."
+            f"For an account with {counted(one.size, 'product')}, "
+            f"chance would give {about(one.expected)} such reviews."
         )
         yield "reviewer", one.reviewer, one.campaign, "ring", one.reviews, one.expected, one.p_value, sentence
 

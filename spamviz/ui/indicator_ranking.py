@@ -70,4 +70,5 @@ def _best(ranked: pd.DataFrame, sides: str) -> str:
     ways = ["" if pd.isna(higher) else "higher, " if higher else "lower, " for higher in best["higher"]]
     named = zip(best["title"], ways, best["auc"], strict=True)
     found = ", ".join(f"**{title}** ({way}AUC {auc:.2f})" for title, way, auc in named)
-    return f"What best tells {sides} accounts: {found}. :gray[AUC, the area under the curve, runs from 0.5 (chance) to 1.]"
+    meaning = "AUC, the area under the curve, runs from 0.5 (chance) to 1."
+    return f"What best tells {sides} accounts: {found}. :gray[{meaning}]"
