@@ -88,7 +88,7 @@ def histograms(
         "hovermode": "x",
         "selectdirection": "h",
     }
-    return go.Figure(traces, layout)
+    return go.Figure({"data": traces, "layout": layout}, _validate=False)  # checking takes 40 ms
 
 
 def _steps(edges: np.ndarray, accounts: np.ndarray, cumulative: bool) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -41,7 +42,9 @@ class Sides:
         return cls(order[classes[order] == FAKE], order[classes[order] == GENUINE], reviews)
 
     def with_at_least(self, reviews: int) -> Sides:
-        suspects, others = (side[: np.count_nonzero(self.reviews[side] >= reviews)] for side in self.both)
+        suspects, others = (
+            side[: bisect_right(side, -reviews, key=lambda code: -self.reviews[code])] for side in self.both
+        )
         return Sides(suspects, others, self.reviews)
 
     @property

@@ -46,7 +46,9 @@ def _with_flags(table: pa.Table, level: float) -> pa.Table:
 
 
 def _only(values: pa.ChunkedArray, kept: np.ndarray) -> pa.ChunkedArray:
-    return pc.if_else(kept, values, pa.scalar(None, values.type))
+    """Null where not kept. By way of a struct's mask, so that every level shares the one copy of the text."""
+    whole = values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
+    return pa.chunked_array(pa.StructArray.from_arrays([whole], ["value"], mask=pa.array(~kept)).flatten())
 
 
 def _details(details: pa.Table, level: float) -> pa.Table:

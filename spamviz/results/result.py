@@ -112,16 +112,17 @@ class Result:
         import duckdb
 
         database = duckdb.connect(config={"autoinstall_known_extensions": False})
+        files = {name: table for name, table in self.tables.items() if isinstance(table, Path)}
+        if not files:
+            return database
         database.execute("SET parquet_metadata_cache = true")
         database.execute(
             "CREATE TABLE names AS SELECT unnest(?::VARCHAR[]) AS stored, unnest(?::VARCHAR[]) AS name",
             [list(self.names), list(self.names.values())],
         )
-        for name, table in self.tables.items():
-            if isinstance(table, Path):
-                stored = database.read_parquet([glob.escape(file) for file in _files(table)])
-                stored.create_view(f"stored_{name}")
-                database.execute(f"CREATE VIEW {name} AS {self._view(name)}")
+        for name, path in files.items():
+            database.read_parquet([glob.escape(file) for file in _files(path)]).create_view(f"stored_{name}")
+            database.execute(f"CREATE VIEW {name} AS {self._view(name)}")
         return database
 
     def _view(self, name: str) -> str:

@@ -17,7 +17,7 @@ MOST_ENTRIES = 2_000
 # Dragging a slider makes a value at each stop. Only the latest large ones are worth their room.
 LARGE, MOST_LARGE_VARIANTS = 4 * MEGABYTE, 3
 # A finished page's variables lie in a reference cycle, and hold what was dropped until a full collection.
-COLLECT_AFTER = 128 * MEGABYTE
+COLLECT_AFTER = 256 * MEGABYTE
 
 
 @dataclass(frozen=True)

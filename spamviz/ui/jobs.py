@@ -1,6 +1,7 @@
 """Slow work in the background. The page keeps its last result, and a newer job replaces an older one."""
 
 import threading
+import traceback
 from collections.abc import Callable, Hashable
 from concurrent.futures import CancelledError
 from dataclasses import dataclass
@@ -44,6 +45,8 @@ class Job(Generic[T]):
             with progress.listening(self._hear):
                 self.value = work()
         except Exception as error:
+            # The frames hold the half-done work, in a cycle that only a rare full collection would free.
+            traceback.clear_frames(error.__traceback__)
             self.error = error
         finally:
             self.finished.set()

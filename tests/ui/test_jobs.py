@@ -1,10 +1,13 @@
+import gc
 import threading
+import weakref
 from concurrent.futures import CancelledError
 
 from streamlit.testing.v1 import AppTest
 
 from spamviz import progress
 from spamviz.errors import InputError
+from spamviz.ui.jobs import Job
 
 
 def page():
@@ -49,3 +52,24 @@ def test_a_jobs_error_reaches_the_page():
 
     app = ask(AppTest.from_function(page), 1, refuse)
     assert (app if app.exception else finish(app)).exception[0].message == "No labels."
+
+
+def test_a_cancelled_job_lets_go_of_its_work_without_a_collection():
+    held, started = [], threading.Event()
+
+    def endless():
+        half_done = set()
+        held.append(weakref.ref(half_done))
+        started.set()
+        while True:
+            progress.report("Fitting")
+
+    gc.disable()
+    try:
+        job = Job(1, endless, "Fitting")
+        assert started.wait(30)
+        job.cancelled.set()
+        assert job.finished.wait(30)
+        assert held[0]() is None
+    finally:
+        gc.enable()
