@@ -19,7 +19,7 @@ def test_the_svm_is_scikit_learns():
     peer = CalibratedClassifierCV(SVC(), ensemble=False)
     peer.fit(scale(features.rows(sample)), study.labels.reviewers[sample])
     expected = peer.predict_proba(scale(features.rows(np.arange(study.dump.reviewer_count))))[:, 1]
-    np.testing.assert_allclose(study.get(svm.METHOD.predict).scores, expected, atol=1e-4)
+    np.testing.assert_allclose(study.get(svm.METHOD.predict).scores, expected, atol=SVC().tol)
 
 
 def test_the_svm_still_ranks_where_the_fakes_are_nowhere_a_majority():

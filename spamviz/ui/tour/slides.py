@@ -67,7 +67,7 @@ def indicators_hint(stage: Stage, study: Study) -> None:
     )
     stage.note(f"{best.title}: {best.definition}")
     figure = histograms(hints.bins, ("During the jump", "At other times"), cumulative=False)
-    figure.update_layout(dragmode=False, yaxis_title="Share of reviewers")
+    figure.update_layout(dragmode=False, yaxis_title={"text": "Share of reviewers"})
     stage.chart(figure, "tour_hints")
     stage.link("indicators", "Open the indicators", family=FAMILIES[best.family], indicator=story.WRITTEN)
 
