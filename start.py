@@ -1,4 +1,4 @@
-"""Set spamviz up in .venv and run it, on a machine that has only Python.
+"""Set spamviz up in .venv and run it, on a machine that has only Python and a C++ compiler.
 
 python3 start.py              open the dashboard
 python3 start.py test         run the tests; further arguments go to pytest
@@ -30,7 +30,7 @@ def set_up(extra: str = "") -> None:
         sys.exit("Python could not make .venv. On Debian and Ubuntu, install the package python3-venv.")
     install = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable"]
     if subprocess.call([*install, f".[{extra}]" if extra else "."], cwd=ROOT, stdout=sys.stderr):
-        sys.exit("The installation failed; pip says why above. Run this again to retry.")
+        sys.exit("The installation failed; pip says why above. If it names hmmlearn, install a C++ compiler.")
     stamp.write_text(wanted)
 
 
@@ -51,6 +51,6 @@ def main(arguments: list) -> int:
 
 
 if __name__ == "__main__":
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("spamviz needs Python 3.11 or later.")
+    if sys.version_info < (3, 15):  # noqa: UP036
+        sys.exit("spamviz needs Python 3.15 or later.")
     sys.exit(main(sys.argv[1:]))

@@ -86,7 +86,7 @@ class Server:
         self._wait_until_up()
 
     @classmethod
-    def spamviz(cls, *arguments: Any, workspace: Path, port: int | None = None, **options: Any) -> "Server":
+    def spamviz(cls, *arguments: Any, workspace: Path, port: int | None = None, **options: Any) -> Server:
         port = port or free_port()
         arguments = tuple(item.absolute() if isinstance(item, Path) else item for item in arguments)
         command = ["spamviz", "app", *arguments, "--port", port, "--workspace", workspace, "--no-browser"]
@@ -95,7 +95,7 @@ class Server:
         return server
 
     @classmethod
-    def streamlit(cls, script: Path, *flags: str, **options: Any) -> "Server":
+    def streamlit(cls, script: Path, *flags: str, **options: Any) -> Server:
         port = free_port()
         return cls(
             ["streamlit", "run", script, f"--server.port={port}", "--server.headless=true", *flags],
@@ -112,7 +112,7 @@ class Server:
         self.process.wait()
         shutil.rmtree(self._home, ignore_errors=True)
 
-    def __enter__(self) -> "Server":
+    def __enter__(self) -> Server:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -107,7 +107,7 @@ class _Watch(threading.Thread):
         while not self.over.wait(0.2):
             self.peak = max(self.peak, _resident(self.ids))
 
-    def __enter__(self) -> "_Watch":
+    def __enter__(self) -> _Watch:
         self.start()
         return self
 

@@ -8,13 +8,12 @@ from spamviz.ui.classifiers import figures, studies
 from spamviz.ui.classifiers.applying import show_applied
 from spamviz.ui.classifiers.bench import choose
 from spamviz.ui.classifiers.confusion import show_confusion
+from spamviz.ui.classifiers.unlabelled import show_unlabelled
 
 st.title("Compare methods")
 view = session.current()
 view.require("reviewer", to="compare methods")
 if view.truth is None:
-    from spamviz.ui.classifiers.unlabelled import show_unlabelled
-
     show_unlabelled(view)
     st.stop()
 

@@ -1,32 +1,29 @@
 """Find the accounts that write fake reviews together, and see the evidence."""
 
-from importlib import import_module
-from typing import Any
+# Lazy, so that `spamviz --help` need not wait for pandas and Numba.
+lazy from spamviz.collusion.graph import colluder_graph
+lazy from spamviz.collusion.groups import find_groups
+lazy from spamviz.dumps.dump import Dump
+lazy from spamviz.dumps.loading import load
+lazy from spamviz.errors import InputError
+lazy from spamviz.evaluation.compare import evaluate
+lazy from spamviz.geo.radius import radius_tracks
+lazy from spamviz.indicators.table import compute_indicators
+lazy from spamviz.results.result import Result
+lazy from spamviz.scoring import score
+lazy from spamviz.simulation.site import simulate
 
 __version__ = "0.1.0"
-
-# Each name is imported on first use, so that `spamviz --help` need not wait for pandas and Numba.
-_HOMES = {
-    "Dump": "spamviz.dumps.dump",
-    "InputError": "spamviz.errors",
-    "Result": "spamviz.results.result",
-    "colluder_graph": "spamviz.collusion.graph",
-    "compute_indicators": "spamviz.indicators.table",
-    "evaluate": "spamviz.evaluation.compare",
-    "find_groups": "spamviz.collusion.groups",
-    "load": "spamviz.dumps.loading",
-    "radius_tracks": "spamviz.geo.radius",
-    "score": "spamviz.scoring",
-    "simulate": "spamviz.simulation.site",
-}
-__all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'spamviz' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
-
-
-def __dir__() -> list[str]:
-    return __all__
+__all__ = [
+    "Dump",
+    "InputError",
+    "Result",
+    "colluder_graph",
+    "compute_indicators",
+    "evaluate",
+    "find_groups",
+    "load",
+    "radius_tracks",
+    "score",
+    "simulate",
+]

@@ -2,17 +2,15 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from spamviz.errors import InputError
-
-T = TypeVar("T")
 
 _SWITCH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
 @dataclass(frozen=True)
-class Parameter(Generic[T]):
+class Parameter[T]:
     """A switch, one of `choices`, or a number from `low` to `high`, whole if the default is.
 
     A default of None stands for a value that the method works out from the data.

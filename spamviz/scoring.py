@@ -7,6 +7,7 @@ from typing import Any
 from spamviz.methods.scoring import result_of, study_of
 from spamviz.results.result import Result
 from spamviz.results.store import check_folder, save
+lazy from spamviz.cluster.job import Job
 
 
 def score(
@@ -29,8 +30,6 @@ def score(
     """
     folder = None if out is None else Path(out).expanduser()
     if cluster is not None:
-        from spamviz.cluster.job import Job
-
         return Job.of(dump, labels, method, settings, folder).run_at(cluster)
     if folder:
         check_folder(folder)

@@ -5,22 +5,18 @@ those inputs: a window slider rebuilds the graph and leaves the groups, and a st
 labels can't leak them.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Protocol
 
 from spamviz.dumps.dump import Dump
 from spamviz.dumps.labels import Labels
 from spamviz.errors import InputError
 from spamviz.parameters import Parameter
 
-T = TypeVar("T")
-
 
 class Memory(Protocol):
-    def recall(self, key: Hashable, compute: Callable[[], T]) -> T: ...
+    def recall[T](self, key: Hashable, compute: Callable[[], T]) -> T: ...
 
 
 class CallMemory:
@@ -29,20 +25,20 @@ class CallMemory:
     def __init__(self) -> None:
         self._values: dict[Hashable, Any] = {}
 
-    def recall(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def recall[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         if key not in self._values:
             self._values[key] = compute()
         return self._values[key]
 
 
 @dataclass(frozen=True, eq=False)
-class Step(Generic[T]):
+class Step[T]:
     compute: Callable[[Study], T]
     parameters: tuple[Parameter[Any], ...]
     uses_labels: bool
 
 
-def step(
+def step[T](
     *reads: Parameter[Any] | Step[Any], labels: bool = False
 ) -> Callable[[Callable[[Study], T]], Step[T]]:
     """Declare a step with the parameters and other steps that it reads, and whether it reads labels."""
@@ -67,12 +63,12 @@ class Study:
                 f"This takes a dump, not a {type(self.dump).__name__}. Read it first, with spamviz.load(...)."
             )
 
-    def value(self, parameter: Parameter[T]) -> T:
+    def value[T](self, parameter: Parameter[T]) -> T:
         if self.inside and parameter not in self.inside.parameters:
             raise LookupError(f"{self.inside.compute.__name__} does not declare {parameter.name}")
         return parameter.check(self.settings.get(parameter.name, parameter.default))
 
-    def get(self, wanted: Step[T]) -> T:
+    def get[T](self, wanted: Step[T]) -> T:
         seen = replace(self, inside=wanted)
         if not wanted.uses_labels:
             seen = replace(seen, labels=None, decisions=None)

@@ -43,7 +43,7 @@ class _Twins:
     reviews: int
 
     @classmethod
-    def of(cls, tallies: pa.Table, reviews: int) -> "_Twins":
+    def of(cls, tallies: pa.Table, reviews: int) -> _Twins:
         counts = unstack(tallies["long"]).sum(axis=0).reshape(len(_LONG_WORDS), -1) / _BANDS
         shares = np.minimum((counts[:, 1:] + 1 / _IN_A_BAND) / (counts[:, :1] + 1), 1)
         return cls(counts[:, 0].sum(), np.pad(shares, (1, 0), constant_values=1), reviews)

@@ -12,6 +12,9 @@ from typing import Any
 
 import numpy as np
 from scipy.special import expit
+lazy from scipy.optimize import minimize
+lazy from sklearn.ensemble import HistGradientBoostingClassifier
+lazy from threadpoolctl import ThreadpoolController
 
 from spamviz import progress
 from spamviz.engine.kernels import together
@@ -102,8 +105,6 @@ def _ridge(
     inputs: np.ndarray, offset: np.ndarray, label: np.ndarray, penalty: float
 ) -> tuple[np.ndarray, float]:
     """Logistic regression on top of `offset`, which scikit-learn's has no place for."""
-    from scipy.optimize import minimize
-
     penalties = np.append(np.full(inputs.shape[1], penalty), 0.01)
     inputs = np.column_stack([inputs, np.ones(len(inputs))])
 
@@ -122,8 +123,6 @@ def _ridge(
 
 
 def _trees(inputs: np.ndarray, label: np.ndarray) -> Any:
-    from sklearn.ensemble import HistGradientBoostingClassifier
-
     if len(np.unique(label)) < 2:
         return None
     trees = HistGradientBoostingClassifier(
@@ -142,6 +141,5 @@ def _one_thread() -> AbstractContextManager[Any]:
 @cache
 def _pools() -> Any:
     import sklearn.ensemble  # noqa: F401  (its OpenMP must be loaded to be found)
-    from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()

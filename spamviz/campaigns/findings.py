@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+lazy from scipy.sparse import coo_array
+lazy from scipy.sparse.csgraph import connected_components
 
 # A review is left out of a finding if it is more likely than this to be a bystander's.
 MOST_INNOCENCE = 0.2
@@ -35,9 +37,6 @@ class Findings:
 
 def components(first: np.ndarray, second: np.ndarray, count: int) -> np.ndarray:
     """The connected component of each of `count` nodes, given the edges."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     if not count:
         return np.empty(0, np.int32)
     edges = coo_array((np.ones(len(first), bool), (first, second)), shape=(count, count))

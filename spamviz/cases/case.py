@@ -1,7 +1,5 @@
 """All the evidence on one case. It is kept with each decision, so it outlives its export."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import dataclass, field, replace
 from typing import Any

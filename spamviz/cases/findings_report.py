@@ -1,7 +1,5 @@
 """Everything that was found in a dump, as one page to send or print. It reads the Result alone."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from math import ceil
 from typing import Any

@@ -1,7 +1,5 @@
 """Read cases from a Result. Only queries are used, so a stored run need not fit in memory."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections import defaultdict

@@ -1,7 +1,5 @@
 """The queue: which cases there are, in what order, in what state, and which comes next for a moderator."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """A case as HTML. The page and the printable report are made of the same blocks, and both escape all text."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache

@@ -1,7 +1,5 @@
 """What lies around a case: its products over time, its partners, and their reviews beside its own."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from datetime import date, timedelta

@@ -1,7 +1,5 @@
 """What makes a map readable with no tiles: a frame, the world's towns as dots, city names and a scale."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache

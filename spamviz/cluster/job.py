@@ -1,13 +1,11 @@
 """One run on a cluster. It loads and writes in its own way; the steps between are those of `methods.auto`."""
 
-from __future__ import annotations
-
 import os
 import tempfile
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -34,9 +32,9 @@ from spamviz.results.flagging import at_level
 from spamviz.results.result import Result
 from spamviz.results.store import check_folder, open_result
 from spamviz.study import Study
-
-if TYPE_CHECKING:
-    from spamviz.workspace.decisions import DecisionStore
+lazy from spamviz.workspace.decisions import DecisionStore
+lazy from spamviz.workspace.site_result import site_result
+lazy from spamviz.workspace.verdict_labels import in_force
 
 
 @dataclass(frozen=True)
@@ -99,8 +97,6 @@ class Job:
             return Result({"campaigns": scored[0]["campaigns"], "reviews": telling}, run_of(study, method))
 
         if self.store:
-            from spamviz.workspace.site_result import site_result
-
             outline = site_result(study, auto.METHOD, self.store, outline_of)
         else:
             outline = outline_of(study, auto.METHOD)
@@ -129,8 +125,6 @@ class Job:
         return study
 
     def _decided(self) -> list[pa.ChunkedArray]:
-        from spamviz.workspace.verdict_labels import in_force
-
         return [in_force(self.store)["id"]] if self.store else []
 
 

@@ -10,13 +10,13 @@ In a dump with no dates the window is unlimited; in one with dates, an undated r
 A meeting that lacks a rating counts toward n and is left out of cd.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+lazy import pandas as pd
+lazy from scipy.sparse import csr_array
 
 from spamviz import progress
 from spamviz.collusion.groups import groups
@@ -27,10 +27,6 @@ from spamviz.engine.kernels import THREADS, in_shares, kernel
 from spamviz.errors import InputError
 from spamviz.parameters import Parameter, check_settings
 from spamviz.study import Study, step
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from scipy.sparse import csr_array
 
 WINDOW = Parameter(
     "window", 50, "Window (days)", "Two accounts meet if they review a product at most this many days apart.",
@@ -93,8 +89,6 @@ class Graph:
 
     def matrix(self) -> csr_array:
         """The weights as a symmetric matrix over all reviewer codes."""
-        from scipy.sparse import csr_array
-
         half = csr_array((self.weight, (self.source, self.target)), shape=(self.reviewer_count,) * 2)
         return half + half.T
 
@@ -120,8 +114,6 @@ def colluder_graph(dump: Dump, **settings: Any) -> pd.DataFrame:
 
     Takes `window`, `min_common`, and either `everyone=True` or the groups' `min_members` and `min_products`.
     """
-    import pandas as pd
-
     columns: dict[str, Any] = Study(dump, check_settings(settings, graph.parameters)).get(graph).columns
     # The usual constructor takes nearly as long as the graph to check that the ids are distinct.
     ids = pd.CategoricalDtype._from_fastpath(pd.Index(dump.reviewer_ids.to_pandas()), ordered=False)

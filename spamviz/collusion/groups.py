@@ -4,14 +4,13 @@ A group is a set of accounts that all reviewed `min_products` products or more, 
 account could join without leaving fewer.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+lazy import pandas as pd
 
 from spamviz import progress
 from spamviz.collusion.mining import core_of, search
@@ -21,9 +20,6 @@ from spamviz.engine.buckets import Buckets, bucket
 from spamviz.errors import InputError
 from spamviz.parameters import Parameter, check_settings
 from spamviz.study import Study, step
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 MIN_MEMBERS = Parameter(
     "min_members", 2, "Least members", "A group has at least this many accounts.",

@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from scipy.sparse import coo_array
+lazy from scipy.sparse.csgraph import connected_components
 
 from spamviz import progress
 from spamviz.collusion.graph import MIN_COMMON, WINDOW, Graph, link, node_visits, visits_of
@@ -54,9 +56,6 @@ def window_guide(study: Study, classes: np.ndarray) -> WindowGuide:
 
 
 def largest_component(links: Graph) -> Graph:
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     inside = np.zeros(links.reviewer_count, bool)
     if len(links):
         half = coo_array((links.weight, (links.source, links.target)), shape=(links.reviewer_count,) * 2)

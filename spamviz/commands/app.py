@@ -1,7 +1,5 @@
 """Open the dashboard, on these files or on a folder that `score` wrote."""
 
-from __future__ import annotations
-
 import argparse
 import socket
 from pathlib import Path
@@ -9,6 +7,12 @@ from pathlib import Path
 from spamviz import progress
 from spamviz.commands.files import add_files, open_dump
 from spamviz.errors import InputError
+lazy from spamviz.dumps.labelling import read_labels
+lazy from spamviz.results.store import is_result, open_result
+lazy from spamviz.ui import server
+lazy from spamviz.ui.launch import LAUNCH
+lazy from spamviz.ui.view import hold
+lazy from spamviz.workspace.sites import LONGEST_NAME, Workspace
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,9 +27,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from spamviz.ui import server
-    from spamviz.ui.launch import LAUNCH
-
     LAUNCH.workspace = arguments.workspace
     LAUNCH.demo |= arguments.demo
     if LAUNCH.demo and (arguments.files or arguments.site):
@@ -50,12 +51,6 @@ def _check_port(host: str, port: int) -> None:
 
 
 def _open_site(arguments: argparse.Namespace) -> None:
-    from spamviz.dumps.labelling import read_labels
-    from spamviz.results.store import is_result, open_result
-    from spamviz.ui.launch import LAUNCH
-    from spamviz.ui.view import hold
-    from spamviz.workspace.sites import LONGEST_NAME, Workspace
-
     workspace = Workspace(arguments.workspace)
     workspace.sites()  # one that can't be read is refused now, on the terminal
     if not arguments.files:

@@ -3,6 +3,11 @@
 import argparse
 from pathlib import Path
 
+lazy from spamviz.dumps.export import format_of, write_table
+lazy from spamviz.workspace.decisions import STORE_FILE, DecisionStore
+lazy from spamviz.workspace.exchange import exported, import_decisions, read_decisions
+lazy from spamviz.workspace.sites import Workspace
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", metavar="ACTION", required=True)
@@ -26,11 +31,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from spamviz.dumps.export import format_of, write_table
-    from spamviz.workspace.decisions import STORE_FILE, DecisionStore
-    from spamviz.workspace.exchange import exported, import_decisions, read_decisions
-    from spamviz.workspace.sites import Workspace
-
     workspace = Workspace(arguments.workspace)
     if arguments.action == "import":
         decisions = read_decisions(arguments.file, arguments.file.name)  # first, so a bad file makes no site

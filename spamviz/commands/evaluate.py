@@ -1,16 +1,15 @@
 """Compare methods on labels that they were not shown."""
 
-from __future__ import annotations
-
 import argparse
 import sys
-from typing import TYPE_CHECKING
+
+lazy import pandas as pd
 
 from spamviz.commands.files import add_files, open_dump
 from spamviz.commands.settings import add_settings, settings_of
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from spamviz.evaluation.compare import evaluate_with
+lazy from spamviz.evaluation.metrics import with_errors
+lazy from spamviz.methods.catalogue import method_named
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,9 +27,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from spamviz.evaluation.compare import evaluate_with
-    from spamviz.methods.catalogue import method_named
-
     for name in arguments.method or ():
         method_named(name)  # a typo should not wait for the files
     settings = {"split": arguments.split, **settings_of(arguments)}
@@ -41,8 +37,6 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _as_text(table: pd.DataFrame) -> str:
-    from spamviz.evaluation.metrics import with_errors
-
     accounts, splits = table["accounts"].iloc[0], table["splits"].iloc[0]
     heading = f"Accounts: {accounts:,} tested; mean ± standard error over {splits} splits"
     parts = {heading: with_errors(table)}

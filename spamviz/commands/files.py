@@ -1,17 +1,15 @@
 """The files of a dump, and the options that say how to read them."""
 
-from __future__ import annotations
-
 import argparse
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from spamviz.dumps.choices import ANSWERS
 from spamviz.errors import InputError
-
-if TYPE_CHECKING:
-    from spamviz.dumps.dump import Dump
-    from spamviz.dumps.report import Report
+lazy from spamviz.dumps.dump import Dump
+lazy from spamviz.dumps.loading import load
+lazy from spamviz.dumps.report import Report
+lazy from spamviz.workspace.sites import Workspace
 
 
 def add_files(parser: argparse.ArgumentParser, required: bool = True) -> None:
@@ -49,12 +47,8 @@ def reading_options(arguments: argparse.Namespace) -> dict[str, Any]:
 
 def open_dump(arguments: argparse.Namespace, quiet: bool = False) -> Dump:
     """Load the files, with the mapping that --site remembers, and say what was assumed or left out."""
-    from spamviz.dumps.loading import load
-
     remembered = None
     if name := getattr(arguments, "site", None):
-        from spamviz.workspace.sites import Workspace
-
         site = Workspace(getattr(arguments, "workspace", None)).find(name)
         remembered = site.mapping() if site else None
     dump = load(*arguments.files, **reading_options(arguments), remembered=remembered)

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from spamviz.commands.files import add_files, open_dump
 from spamviz.commands.output import add_out, check_out
+lazy from spamviz.dumps.export import write_table
+lazy from spamviz.geo.geocoding import Service, geocode_shops
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,9 +28,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from spamviz.dumps.export import write_table
-    from spamviz.geo.geocoding import Service, geocode_shops
-
     check_out(arguments.out, arguments)
     service = Service(arguments.service, arguments.url, arguments.per_second)
     shops = geocode_shops(open_dump(arguments), service, arguments.cache)

@@ -6,6 +6,10 @@ import sys
 from spamviz.commands.files import add_files, open_dump
 from spamviz.commands.output import add_out, check_out
 from spamviz.commands.settings import add_settings, settings_of
+lazy from spamviz.collusion.graph import graph, link_table
+lazy from spamviz.dumps.export import write_table
+lazy from spamviz.parameters import check_settings
+lazy from spamviz.study import Study
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,11 +22,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from spamviz.collusion.graph import graph, link_table
-    from spamviz.dumps.export import write_table
-    from spamviz.parameters import check_settings
-    from spamviz.study import Study
-
     check_out(arguments.out, arguments)
     switch = {"everyone": True} if arguments.everyone else {}
     settings = check_settings(settings_of(arguments) | switch, graph.parameters)

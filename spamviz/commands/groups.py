@@ -6,6 +6,10 @@ import sys
 from spamviz.commands.files import add_files, open_dump
 from spamviz.commands.output import add_out, check_out
 from spamviz.commands.settings import add_settings, settings_of
+lazy from spamviz.collusion.groups import group_table, groups
+lazy from spamviz.dumps.export import write_table
+lazy from spamviz.parameters import check_settings
+lazy from spamviz.study import Study
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,11 +19,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from spamviz.collusion.groups import group_table, groups
-    from spamviz.dumps.export import write_table
-    from spamviz.parameters import check_settings
-    from spamviz.study import Study
-
     check_out(arguments.out, arguments)
     settings = check_settings(settings_of(arguments), groups.parameters)
     study = Study(open_dump(arguments), settings)

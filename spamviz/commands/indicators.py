@@ -7,6 +7,8 @@ from pathlib import Path
 from spamviz.commands.files import add_files, open_dump
 from spamviz.commands.output import add_out, check_out
 from spamviz.commands.settings import add_settings, settings_of
+lazy from spamviz.dumps.export import write_table
+lazy from spamviz.indicators.table import as_arrow, table_for
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,9 +20,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from spamviz.dumps.export import write_table
-    from spamviz.indicators.table import as_arrow, table_for
-
     check_out(arguments.out, arguments)
     settings = settings_of(arguments)
     dump = open_dump(arguments)

@@ -1,16 +1,14 @@
 """Show how the files are read: their columns, their size, and what was set aside."""
 
-from __future__ import annotations
-
 import argparse
 import json
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from spamviz.commands.files import add_files, open_dump, printable
-
-if TYPE_CHECKING:
-    from spamviz.dumps.report import Report
+lazy from spamviz.dumps.export import format_of, write_table
+lazy from spamviz.dumps.report import Report
+lazy from spamviz.dumps.summary import summary_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,9 +22,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from spamviz.dumps.export import format_of, write_table
-    from spamviz.dumps.summary import summary_of
-
     if arguments.set_aside:
         format_of(arguments.set_aside)
     dump = open_dump(arguments, quiet=True)

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from spamviz.errors import InputError
+lazy from spamviz.dumps.export import format_of
 
 
 def add_out(parser: argparse.ArgumentParser) -> None:
@@ -12,8 +13,6 @@ def add_out(parser: argparse.ArgumentParser) -> None:
 
 def check_out(out: Path, arguments: argparse.Namespace) -> None:
     """Refuse, before the work starts, a name that has no format or that belongs to one of the inputs."""
-    from spamviz.dumps.export import format_of
-
     format_of(out)
     if not out.exists():
         return

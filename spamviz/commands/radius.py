@@ -5,6 +5,10 @@ import sys
 
 from spamviz.commands.files import add_files, open_dump
 from spamviz.commands.output import add_out, check_out
+lazy from spamviz.dumps.export import write_table
+lazy from spamviz.geo.places import places
+lazy from spamviz.geo.radius import radius_table
+lazy from spamviz.study import Study
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,11 +17,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from spamviz.dumps.export import write_table
-    from spamviz.geo.places import places
-    from spamviz.geo.radius import radius_table
-    from spamviz.study import Study
-
     check_out(arguments.out, arguments)
     study = Study(open_dump(arguments))
     table = radius_table(study)

@@ -1,20 +1,25 @@
 """Write the findings as one HTML page that needs no network and prints well."""
 
-from __future__ import annotations
-
 import argparse
 import secrets
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from spamviz.commands.files import add_files, open_dump
 from spamviz.commands.settings import add_settings, settings_of
 from spamviz.errors import InputError
-
-if TYPE_CHECKING:
-    from spamviz.results.result import Result
-    from spamviz.workspace.sites import Site
+lazy from spamviz.cases.findings_report import findings_report
+lazy from spamviz.cases.report import Showing
+lazy from spamviz.methods.auto import METHOD
+lazy from spamviz.methods.scoring import result_of, study_of
+lazy from spamviz.parameters import check_settings
+lazy from spamviz.results.result import Result
+lazy from spamviz.results.store import is_result, open_result
+lazy from spamviz.ui.pseudonyms import pseudonym
+lazy from spamviz.workspace.decisions import DecisionStore
+lazy from spamviz.workspace.files import new_file
+lazy from spamviz.workspace.site_result import site_result
+lazy from spamviz.workspace.sites import Site, Workspace
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,12 +34,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from spamviz.cases.findings_report import findings_report
-    from spamviz.cases.report import Showing
-    from spamviz.ui.pseudonyms import pseudonym
-    from spamviz.workspace.files import new_file
-    from spamviz.workspace.sites import Workspace
-
     out = arguments.out.expanduser()
     if out.suffix.lower() not in (".html", ".htm") or out.is_dir():
         raise InputError(f"--out takes the name of a file that ends in .html, not {out}.")
@@ -51,8 +50,6 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _result(arguments: argparse.Namespace, site: Site | None) -> Result:
-    from spamviz.results.store import is_result, open_result
-
     if finished := next(filter(is_result, arguments.files), None):
         if len(arguments.files) > 1 or arguments.labels or arguments.set:
             raise InputError(
@@ -64,12 +61,6 @@ def _result(arguments: argparse.Namespace, site: Site | None) -> Result:
                 "Give the review files, or leave --site out."
             )
         return open_result(finished)
-
-    from spamviz.methods.auto import METHOD
-    from spamviz.methods.scoring import result_of, study_of
-    from spamviz.parameters import check_settings
-    from spamviz.workspace.decisions import DecisionStore
-    from spamviz.workspace.site_result import site_result
 
     settings = check_settings(settings_of(arguments), METHOD.parameters)
     work = study_of(open_dump(arguments), arguments.labels, METHOD.name, settings)

@@ -1,20 +1,27 @@
 """Find campaigns, and score every account, review and product."""
 
-from __future__ import annotations
-
 import argparse
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from spamviz.commands.files import add_files, open_dump, reading_options, tell
 from spamviz.commands.settings import add_settings, settings_of
 from spamviz.errors import InputError
-
-if TYPE_CHECKING:
-    from spamviz.results.result import Result
-    from spamviz.workspace.decisions import DecisionStore
+lazy from spamviz import progress
+lazy from spamviz.campaigns.sentences import counted
+lazy from spamviz.cluster.job import Job
+lazy from spamviz.dumps.room import check_room
+lazy from spamviz.methods.catalogue import method_named
+lazy from spamviz.methods.scoring import result_of, study_of
+lazy from spamviz.parameters import check_settings
+lazy from spamviz.results.overview import CHECKS, totals, worst_campaigns
+lazy from spamviz.results.result import Result
+lazy from spamviz.results.store import check_folder, save
+lazy from spamviz.workspace.decisions import DecisionStore
+lazy from spamviz.workspace.site_result import site_result
+lazy from spamviz.workspace.sites import Workspace
 
 _WORST = 3
 
@@ -53,19 +60,10 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _here(arguments: argparse.Namespace) -> Result:
-    from spamviz import progress
-    from spamviz.dumps.room import check_room
-    from spamviz.methods.catalogue import method_named
-    from spamviz.methods.scoring import result_of, study_of
-    from spamviz.parameters import check_settings
-    from spamviz.results.store import check_folder, save
-
     settings = check_settings(settings_of(arguments), method_named(arguments.method).parameters)
     check_folder(arguments.out)
     check_room([Path(file) for file in arguments.files])
     if arguments.site:
-        from spamviz.workspace.site_result import site_result
-
         store, _ = _site(arguments)
     work = study_of(open_dump(arguments), arguments.labels, arguments.method, settings)
     result = site_result(*work, store) if arguments.site else result_of(*work)
@@ -76,8 +74,6 @@ def _here(arguments: argparse.Namespace) -> Result:
 
 
 def _on_cluster(arguments: argparse.Namespace) -> Result:
-    from spamviz.cluster.job import Job
-
     if arguments.format not in (None, "parquet"):
         raise InputError(
             f"A cluster writes its tables as Parquet parts, not {arguments.format}. Leave --format out."
@@ -89,17 +85,11 @@ def _on_cluster(arguments: argparse.Namespace) -> Result:
 
 
 def _site(arguments: argparse.Namespace) -> tuple[DecisionStore, Mapping[str, Any]]:
-    from spamviz.workspace.decisions import DecisionStore
-    from spamviz.workspace.sites import Workspace
-
     site = Workspace(arguments.workspace).site(arguments.site)
     return DecisionStore(site.decisions_file), site.mapping()
 
 
 def summary(result: Result) -> str:
-    from spamviz.campaigns.sentences import counted
-    from spamviz.results.overview import CHECKS, totals, worst_campaigns
-
     found, run = totals(result), result.run
     lines = ["This is generated data."] if run.generated else []
     if len(run.unchecked) < len(CHECKS):

@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+lazy from spamviz.simulation.site import simulate
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the folder to write")
@@ -21,8 +23,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from spamviz.simulation.site import simulate
-
     site = simulate(
         arguments.reviews,
         arguments.seed,

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from spamviz.dumps.hashing import spans_of
 from spamviz.dumps.vocabulary import VALUES
 
-Column: TypeAlias = pa.ChunkedArray
+type Column = pa.ChunkedArray
 TEXT = pa.large_string()
 
 # A spreadsheet runs a cell that starts like a formula. An apostrophe in front makes it text, and
@@ -126,7 +126,7 @@ def as_degrees(column: Column) -> Column:
     """Latitudes or longitudes as numbers. Whether they are on Earth is for the maps to judge."""
     try:
         degrees = column.cast(pa.float64())
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+    except pa.ArrowInvalid, pa.ArrowNotImplementedError:
         degrees = by_distinct(column, _degrees, pa.float64())
     return blanked(degrees, pc.invert(pc.is_finite(degrees)))
 

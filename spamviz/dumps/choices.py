@@ -1,7 +1,5 @@
 """What a user can settle about how files are read, and the question that asks for it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any

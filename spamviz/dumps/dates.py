@@ -132,7 +132,7 @@ def _cast(column: Column, kind: pa.DataType) -> Column | None:
     try:
         column.slice(0, 50).cast(kind)  # a cast fails slowly, so try a few first
         return column.cast(kind, safe=False)
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+    except pa.ArrowInvalid, pa.ArrowNotImplementedError:
         return None
 
 

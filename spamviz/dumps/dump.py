@@ -1,10 +1,7 @@
 """A clean review dump: immutable and columnar."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -13,9 +10,7 @@ import pyarrow.compute as pc
 from spamviz.dumps.roles import PRODUCT_ROLES
 from spamviz.engine.buckets import Buckets, bucket
 from spamviz.errors import MissingRoleError
-
-if TYPE_CHECKING:
-    from spamviz.dumps.report import Report
+lazy from spamviz.dumps.report import Report
 
 ANONYMOUS = -1
 NO_DAY = np.iinfo(np.int32).min

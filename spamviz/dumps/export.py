@@ -9,6 +9,9 @@ from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy import pyarrow.parquet as pq
+lazy import xlsxwriter
+lazy from pyarrow import csv
 
 from spamviz.dumps.cells import as_text, guard, is_guarded, unguard
 from spamviz.dumps.containers.reading import read_sources
@@ -74,8 +77,6 @@ def _write(table: Any, form: str, file: IO[bytes]) -> None:
     if not isinstance(table, pa.Table):
         table = pa.Table.from_pandas(table, preserve_index=False).replace_schema_metadata()
     if form == "parquet":
-        import pyarrow.parquet as pq
-
         pq.write_table(table, file, use_dictionary=False)  # ids and scores seldom repeat
     elif form == "csv":
         _write_csv(table, file)
@@ -115,8 +116,6 @@ def _safe(table: pa.Table) -> pa.Table:
 
 
 def _write_csv(table: pa.Table, file: IO[bytes]) -> None:
-    from pyarrow import csv
-
     table = _safe(table)
     texts = [column for column in table.columns if column.type in (pa.string(), pa.large_string())]
     plain = all(pc.all(pc.string_is_ascii(column), min_count=0).as_py() for column in texts)
@@ -126,8 +125,6 @@ def _write_csv(table: pa.Table, file: IO[bytes]) -> None:
 
 
 def _write_workbook(table: pa.Table, file: IO[bytes]) -> None:
-    import xlsxwriter
-
     table = _safe(table)
     options = {"constant_memory": True, "use_zip64": True}
     with xlsxwriter.Workbook(file, options) as book:

@@ -33,7 +33,7 @@ class Keyed:
     roles: frozenset[str]
     engine: Engine = field(default_factory=LocalEngine)  # the one that holds the rows
     # Where labels are matched against an excerpt of the dump, this turns the excerpt's codes into keys.
-    rekey: Callable[["Known"], "Known"] = field(default=lambda known: known)
+    rekey: Callable[[Known], Known] = field(default=lambda known: known)
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ class Batch:
     found: Recognition
 
     @staticmethod
-    def of(files: Sequence[RawTable], choices: Choices) -> "Batch":
+    def of(files: Sequence[RawTable], choices: Choices) -> Batch:
         raw = files[0]
         if len(files) > 1:
             tables = [file.table.select(raw.table.column_names) for file in files]

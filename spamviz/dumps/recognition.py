@@ -65,7 +65,7 @@ class Sample:
         """Whether most of the values came through a parser."""
         return len(read) - read.null_count >= 0.5 * len(self.values)
 
-    def follows(self, key: "Sample | None") -> bool:
+    def follows(self, key: Sample | None) -> bool:
         """Whether all the rows of one key have one value."""
         keys = key.cells if key else [None] * len(self.cells)
         pairs = {pair for pair in zip(keys, self.cells, strict=True) if pair[1]}

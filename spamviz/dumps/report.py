@@ -1,7 +1,5 @@
 """How files were read, and what became of every row."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields

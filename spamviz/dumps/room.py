@@ -5,6 +5,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+lazy import psutil
+lazy import pyarrow.parquet as pq
+
 from spamviz.dumps.limits import GB, MB
 from spamviz.errors import InputError
 
@@ -26,8 +29,6 @@ def check_room(paths: Sequence[Path], to_score: bool = True) -> None:
 
 
 def memory_limit() -> int:
-    import psutil
-
     limits = [psutil.virtual_memory().total]
     for file in _CONTAINER_LIMITS:
         with suppress(OSError, ValueError):
@@ -51,8 +52,6 @@ def _rows_and_bytes(file: Path) -> tuple[float, float]:
     with file.open("rb") as opened:
         head = opened.read(MB // 16)
     if head.startswith(b"PAR1"):
-        import pyarrow.parquet as pq
-
         with suppress(OSError, ValueError):  # the reader will say what is wrong with it
             facts = pq.read_metadata(file)
             groups = map(facts.row_group, range(facts.num_row_groups))

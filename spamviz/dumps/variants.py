@@ -10,6 +10,7 @@ variants share nearly all their reviews, and those are ordinary ones, mixed or s
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy from scipy.sparse import coo_array, csgraph
 
 from spamviz.dumps.cells import mask
 from spamviz.dumps.dump import MS_PER_DAY
@@ -83,8 +84,6 @@ def listings_of(shared: pa.Table, sizes: pa.Table) -> pa.Table:
     keys, ends = np.unique(np.append(smaller[variants], larger[variants]), return_inverse=True)
     if not len(keys):
         return pa.table({"product_key": keys, "listing_key": keys})
-    from scipy.sparse import coo_array, csgraph
-
     links = coo_array((np.ones(len(ends) // 2), tuple(np.split(ends, 2))), shape=(len(keys), len(keys)))
     listing = csgraph.connected_components(links, directed=False)[1]
     order = np.lexsort((keys, -_sizes_of(keys, sizes), listing))

@@ -4,8 +4,6 @@ Dask holds the partitions, spills them to disk under a worker's memory limit, an
 whatever a lost worker held.
 """
 
-from __future__ import annotations
-
 import asyncio
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -16,6 +14,9 @@ from importlib.metadata import version
 from pathlib import Path
 from secrets import token_hex
 from typing import Any
+
+lazy from distributed import Security, wait
+lazy from distributed.comm import connect
 
 from spamviz.errors import InputError
 
@@ -74,9 +75,6 @@ def connected(address: str) -> Iterator[DaskPool]:
 
 async def _greet(address: str) -> None:
     """A client would wait for ever on a port that is open but is no scheduler's."""
-    from distributed import Security
-    from distributed.comm import connect
-
     async with asyncio.timeout(CONNECT_SECONDS):
         (await connect(address, **Security().get_connection_args("client"))).abort()
 
@@ -95,8 +93,6 @@ class DaskPool:
         return self.client.submit(_Shared(value), key=f"shared-{token_hex(8)}")
 
     def fetch(self, handles: Sequence[Any]) -> list[Any]:
-        from distributed import wait
-
         last_seen = time.monotonic()
         while True:
             try:

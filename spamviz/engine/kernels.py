@@ -9,17 +9,14 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from functools import partial
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
-
-F = TypeVar("F", bound=Callable[..., Any])
-T = TypeVar("T")
 
 THREADS = min(16, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
 
 
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compile on first use, and keep the machine code on disk."""
     return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
@@ -34,6 +31,6 @@ def together(*jobs: Callable[[], Any]) -> list[Any]:
             pool.shutdown(cancel_futures=True)
 
 
-def in_shares(work: Callable[[int, int], T]) -> list[T]:
+def in_shares[T](work: Callable[[int, int], T]) -> list[T]:
     """Call `work(share, shares)` once a thread. A result must not depend on the number of shares."""
     return together(*(partial(work, share, THREADS) for share in range(THREADS)))

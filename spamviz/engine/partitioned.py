@@ -3,8 +3,6 @@
 Tasks are pure and every move keeps the order of rows, so a pool may run any of them again.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field

@@ -5,11 +5,9 @@ reads their labels. Here the test half is one region of the colluder graph, and 
 with no labelled neighbour outside it are tested.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
+lazy from scipy.sparse import csr_array
+lazy from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from spamviz import progress
 from spamviz.collusion.graph import graph
@@ -20,16 +18,11 @@ from spamviz.methods.collective import link_weights
 from spamviz.methods.method import account_labels
 from spamviz.study import Study, step
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
 TRIES, KEPT = 200, 10
 
 
 @step(account_labels, labelled_accounts, graph, link_weights, SEED)
 def bfs_splits(study: Study) -> Splits:
-    from scipy.sparse.csgraph import connected_components
-
     nodes = study.get(graph).nodes
     links, labels = study.get(link_weights)[nodes][:, nodes], study.get(account_labels)[nodes]
     known, is_fake, labelled = labels != UNKNOWN, labels == FAKE, study.get(labelled_accounts)[nodes]
@@ -83,8 +76,6 @@ def _grow_half(
     links: csr_array, components: np.ndarray, counted: np.ndarray, random: np.random.Generator
 ) -> np.ndarray:
     """Grow from a random node until half the counted nodes are in; when a component runs out, start anew."""
-    from scipy.sparse.csgraph import breadth_first_order
-
     starts = random.permutation(len(components))
     turn = np.full(components.max() + 1, len(starts))
     np.minimum.at(turn, components[starts], np.arange(len(starts)))

@@ -1,12 +1,11 @@
 """Methods side by side, on the same splits and the same accounts."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from spamviz.dumps.dump import Dump
 from spamviz.dumps.labelling import own_labels, read_labels
@@ -20,9 +19,6 @@ from spamviz.methods.catalogue import METHODS, method_named
 from spamviz.methods.method import THRESHOLD, Method, account_labels
 from spamviz.parameters import Parameter, check_settings
 from spamviz.study import Step, Study
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 SPLITS: dict[str, Step[Splits]] = {"folds": stratified_folds, "bfs": bfs_splits}
 SPLIT = Parameter(
@@ -75,8 +71,6 @@ class Level:
 
     def p_values(self, threshold: float, metric: str = "f1") -> pd.DataFrame:
         """Paired t-tests between the methods, as a square table."""
-        import pandas as pd
-
         values = {name: card.at(threshold)[metric] for name, card in self.cards.items()}
         tests = [
             [np.nan if one is other else paired_p_value(one, other) for other in values.values()]

@@ -1,7 +1,5 @@
 """How each indicator is spread among suspects and among the rest (Xu et al. 2013, Figures 1 to 3)."""
 
-from __future__ import annotations
-
 import hashlib
 from bisect import bisect_right
 from collections.abc import Iterable

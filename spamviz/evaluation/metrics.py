@@ -3,15 +3,11 @@
 The scores are sorted once, so that the figures at a new threshold cost a few binary searches.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy import pandas as pd
+lazy from scipy.special import stdtr
 
 METRICS = {
     "precision": "Precision",
@@ -125,8 +121,6 @@ class Scorecard:
 
 def summarise(cards: dict[str, Scorecard], threshold: float) -> pd.DataFrame:
     """A row for each method: each metric's mean over the splits, and then its standard error."""
-    import pandas as pd
-
     figures = [card.at(threshold) for card in cards.values()]
     means = {metric: [each[metric].mean() for each in figures] for metric in METRICS}
     errors = {f"{metric}_se": [standard_error(each[metric]) for each in figures] for metric in METRICS}
@@ -149,8 +143,6 @@ def standard_error(values: np.ndarray) -> float:
 
 def paired_p_value(first: np.ndarray, second: np.ndarray) -> float:
     """The two-tailed paired t-test of Xu's Table 2."""
-    from scipy.special import stdtr
-
     differences = first - second
     error = standard_error(differences)
     if error == 0:

@@ -4,6 +4,9 @@ from collections import defaultdict
 
 import numpy as np
 import pandas as pd
+lazy from sklearn.linear_model import LogisticRegression
+lazy from sklearn.pipeline import make_pipeline
+lazy from sklearn.preprocessing import StandardScaler
 
 from spamviz import progress
 from spamviz.dumps.labels import FAKE, GENUINE, UNKNOWN
@@ -90,9 +93,5 @@ def _logistic_scores(training: np.ndarray, suspect: np.ndarray, tested: np.ndarr
     # On one column only the slope's sign orders the accounts, and it is that of the difference in means.
     if training.shape[1] == 1:
         return tested[:, 0] * _slope(training, suspect)
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import StandardScaler
-
     model = make_pipeline(StandardScaler(), LogisticRegression(solver="newton-cholesky", tol=1e-3))
     return model.fit(training.astype(np.float64), suspect).decision_function(tested)

@@ -15,7 +15,7 @@ from spamviz.dumps.labels import UNKNOWN, Labels
 from spamviz.engine.kernels import together
 from spamviz.evaluation.splits import Splits, training_labels, written_by
 from spamviz.methods.method import THRESHOLD, Method
-from spamviz.study import CallMemory, Memory, Study, T
+from spamviz.study import CallMemory, Memory, Study
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Answers:
     score: np.ndarray  # NaN where the method can't judge
     flagged: np.ndarray | None  # None: the flag follows the threshold
 
-    def where(self, kept: np.ndarray) -> "Answers":
+    def where(self, kept: np.ndarray) -> Answers:
         flagged = None if self.flagged is None else self.flagged[kept]
         return Answers(self.split[kept], self.code[kept], self.score[kept], flagged)
 
@@ -49,7 +49,7 @@ class _RoundMemory(CallMemory):
         super().__init__()
         self._shared, self._version = shared, labels and labels.version
 
-    def recall(self, key: Any, compute: Callable[[], T]) -> T:
+    def recall[T](self, key: Any, compute: Callable[[], T]) -> T:
         learned = isinstance(key[-1], tuple) and self._version in key[-1]
         return super().recall(key, compute) if learned else self._shared.recall(key, compute)
 

@@ -1,7 +1,5 @@
 """A Gaussian hidden Markov chain over log radii, and its likelihood for many tracks at once."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import NamedTuple
 

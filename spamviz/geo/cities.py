@@ -1,6 +1,7 @@
 """Which places are in one city."""
 
 import numpy as np
+lazy from scipy.spatial import KDTree
 
 from spamviz.geo.sphere import EARTH_KM, chord
 
@@ -11,8 +12,6 @@ _CELL_KM = 5
 
 def cities_of(vectors: np.ndarray, names: np.ndarray) -> np.ndarray:
     """A city code for each position, by the code of its city's name or, where that is -1, by distance."""
-    from scipy.spatial import KDTree
-
     city = np.full(len(vectors), -1, np.int32)
     named = names >= 0
     if named.any():
@@ -31,8 +30,6 @@ def _gather(vectors: np.ndarray, kinds: np.ndarray, reach_km: float) -> np.ndarr
     The busiest spot that no hub reaches becomes the next hub. Unlike squares of a grid, this cuts no
     town in two; unlike chains of neighbours, it does not make one city of a whole coast.
     """
-    from scipy.spatial import KDTree
-
     side = int(2 * EARTH_KM / _CELL_KM) + 1
     x, y, z = ((vectors + 1) * (EARTH_KM / _CELL_KM)).astype(np.int64).T
     keys = ((kinds.astype(np.int64) * side + x) * side + y) * side + z

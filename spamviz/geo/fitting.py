@@ -1,6 +1,4 @@
-"""Fitting and decoding a chain. hmmlearn is slow to import, so import this module where it is used."""
-
-from __future__ import annotations
+"""Fitting and decoding a chain. hmmlearn is slow to import, so import this module lazily."""
 
 from typing import Any
 

@@ -116,7 +116,7 @@ def _position(ask: Callable[[str], Location | None], address: str, attempts: int
         found = ask(address)
     except exc.GeocoderQueryError:  # one address that the service can't read must not hold up the rest
         found = None
-    except (exc.GeocoderTimedOut, exc.GeocoderUnavailable):
+    except exc.GeocoderTimedOut, exc.GeocoderUnavailable:
         if attempts == 1:
             raise
         return _position(ask, address, attempts - 1)

@@ -1,18 +1,12 @@
 """Travel that no person could do. It means something only if the dates are times of visits."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
+lazy import pandas as pd
 
 from spamviz.dumps.dump import MS_PER_DAY, Dump
 from spamviz.geo.radius import NO_TIME, tracks
 from spamviz.geo.sphere import distance_km, vectors_of
 from spamviz.study import Study, step
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 TOP_KMH = 1000  # an airliner, with no wait at either end
 SLACK_KM = 5  # for shops that are pinned a little off

@@ -1,13 +1,11 @@
 """Where each review's shop is: by its coordinates, or else by its city's name."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy import pandas as pd
 
 from spamviz import progress
 from spamviz.dumps.dump import Dump
@@ -16,9 +14,6 @@ from spamviz.geo.cities import cities_of
 from spamviz.geo.gazetteer import UNKNOWN_CITY, find_cities, folded, gazetteer
 from spamviz.geo.sphere import vectors_of
 from spamviz.study import Study, step
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 NOWHERE = -1
 _PLACE_ROLES = ("latitude", "longitude", "city")
@@ -128,7 +123,7 @@ def places(study: Study) -> Places:
     unknown = ~located & pc.is_valid(cities).to_numpy(zero_copy_only=False)
     notes = [
         f"{sentence}: {_count(len(np.unique(product[which])), 'shop')}, "
-        f"{_count(reviews[which].sum(), 'review')}."
+        f"{_count(int(reviews[which].sum()), 'review')}."
         for sentence, concerned in (
             ("Coordinates of 0,0, which count as missing", zero),
             ("Impossible coordinates, which count as missing", impossible),

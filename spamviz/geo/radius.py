@@ -1,14 +1,12 @@
 """Each account's home city, its centre, and the radius of its reviews (SpamTracer, definitions 4 to 6)."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy import pandas as pd
 
 from spamviz import progress
 from spamviz.dumps.dump import ANONYMOUS, Dump
@@ -19,9 +17,6 @@ from spamviz.geo.gazetteer import gazetteer
 from spamviz.geo.places import NOWHERE, Places, places, require_places
 from spamviz.geo.sphere import degrees_of, distance_km
 from spamviz.study import Study, step
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _BLOCK = 32_000  # reviews whose positions fit in the processor's cache
 NO_TIME = np.iinfo(np.int64).max  # undated reviews come last

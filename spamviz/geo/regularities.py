@@ -3,23 +3,19 @@
 The study's labels say what is fake. They may stand for decisions or a method's flags.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy import pandas as pd
+lazy from scipy.special import bdtr
 
 from spamviz.dumps.dump import NO_DAY, Dump, days_of
 from spamviz.dumps.labels import BENIGN_BELOW, FAKE, FAKE_ABOVE, GENUINE, UNKNOWN
 from spamviz.errors import InputError
 from spamviz.parameters import Parameter
 from spamviz.study import Study, step
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 MIN_SHOP_REVIEWS = Parameter(
     "min_shop_reviews", 2, "Minimum reviews of a shop", "Shops with fewer reviews are left out.",
@@ -118,8 +114,6 @@ class ShopCounts:
 
         `by_chance` is what the same fake reviews would give if they fell on shops at random.
         """
-        from scipy.special import bdtr
-
         kept = (self.reviews >= min_reviews) & (self.judged > 0)
         judged, fake = self.judged[kept], self.fake[kept]
         sizes, shops = np.unique(judged, return_counts=True)

@@ -4,14 +4,13 @@ Algorithm 1 visits every pair of shops. Both figures are sums over accounts, so 
 own pairs instead, and never hold a table of pairs.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
+lazy import pandas as pd
+lazy from scipy import sparse
 
 from spamviz import progress
 from spamviz.collusion.opinions import opinions
@@ -22,9 +21,6 @@ from spamviz.geo.places import NOWHERE, places
 from spamviz.geo.regularities import CLASSES, MIN_SHOP_REVIEWS, verdicts
 from spamviz.geo.sphere import chord, distance_km
 from spamviz.study import Study, step
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 BAND_EDGES_KM = np.array([0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000])
 MOST_PAIRS = 20_000_000  # visited per class; beyond it, the longest lists of shops are sampled
@@ -123,8 +119,6 @@ def shop_links(study: Study) -> pd.DataFrame:
     `one` and `other` are product codes, and `city` is the code of the city that holds both, or -1.
     `attrs["left_out"]` counts the shops with a fake reviewer that were not considered.
     """
-    from scipy import sparse
-
     shops, labels = study.get(located_shops), study.get(verdicts).accounts
     several = np.bincount(shops.account, minlength=len(labels)) > 1
     fake = ((labels == FAKE) & several)[shops.account]

@@ -7,6 +7,7 @@ import numpy as np
 from spamviz.geo.chain import Chain
 from spamviz.geo.sequences import STATES, sequences
 from spamviz.study import Study, step
+lazy from spamviz.geo.fitting import fit_chain
 
 _BENEFIT_OF_DOUBT = 10  # ordinary reviews added to every track, so that short ones don't fill the top
 
@@ -23,8 +24,6 @@ class OneChain:
 
 @step(sequences, STATES)
 def one_chain(study: Study) -> OneChain:
-    from spamviz.geo.fitting import fit_chain
-
     accounts, observations = study.get(sequences)
     chain = fit_chain(observations, study.value(STATES))
     # Staying at one shop is rare too, but it is no travel: nearer than home counts as at home.

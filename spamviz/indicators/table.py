@@ -1,13 +1,12 @@
 """The indicators of every reviewer, as one table."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+lazy import pandas as pd
 
 from spamviz import progress
 from spamviz.collusion.groups import groups
@@ -20,9 +19,6 @@ from spamviz.indicators.columns import Columns, Rows
 from spamviz.indicators.indicator import Absent, Indicator
 from spamviz.parameters import Parameter, check_settings
 from spamviz.study import Step, Study, step
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 INDICATORS_PARAMETER = Parameter(
     "indicators", "ALL", "Indicators",

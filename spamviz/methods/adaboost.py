@@ -3,13 +3,12 @@
 from typing import Any
 
 import numpy as np
+lazy from sklearn.ensemble import AdaBoostClassifier
 
 from spamviz.methods.learner import learner, model_step
 
 
 def _build(_rows: np.ndarray, _labels: np.ndarray) -> Any:
-    from sklearn.ensemble import AdaBoostClassifier
-
     class AdaBoost(AdaBoostClassifier):
         def fit(self, X: np.ndarray, y: np.ndarray) -> Any:
             # The library refuses to start if its first rule errs on exactly half, as on equal

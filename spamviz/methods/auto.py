@@ -3,12 +3,9 @@
 The work is in `spamviz.campaigns`, as stages. The steps here run them on the keyed dump's engine.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pyarrow as pa
+lazy from scipy.special import expit
 
 from spamviz.dumps.keyed import Keyed, Known, keyed, known
 from spamviz.dumps.labels import BENIGN_BELOW, FAKE_ABOVE
@@ -17,9 +14,10 @@ from spamviz.engine.stages import Engine, Rows
 from spamviz.methods.method import Method, Prediction
 from spamviz.parameters import Parameter
 from spamviz.study import Study, step
-
-if TYPE_CHECKING:
-    from spamviz.campaigns.search import Search
+lazy from spamviz.campaigns.learning import is_sample, learn, profile
+lazy from spamviz.campaigns.search import Search, search
+lazy from spamviz.campaigns.weighing import log_odds, weigh
+lazy from spamviz.results.ranking import review_log_odds
 
 FALSE_DISCOVERY = Parameter(
     "false_discovery",
@@ -43,22 +41,16 @@ def engine_of(study: Study) -> Engine:
 
 @step(keyed_dump)
 def searched(study: Study) -> Search:
-    from spamviz.campaigns.search import search
-
     return search(engine_of(study), study.get(keyed_dump))
 
 
 @step(searched)
 def weighed(study: Study) -> Rows:
-    from spamviz.campaigns.weighing import weigh
-
     return weigh(engine_of(study), study.get(searched))
 
 
 @step(weighed)
 def profiled(study: Study) -> Rows:
-    from spamviz.campaigns.learning import profile
-
     return profile(engine_of(study), study.get(searched).rows, study.get(weighed))
 
 
@@ -76,8 +68,6 @@ def lessons(study: Study) -> tuple[Known | None, Known | None]:
 
 @step(profiled, lessons)
 def learned(study: Study) -> Rows:
-    from spamviz.campaigns.learning import learn
-
     labels, decisions = study.get(lessons)
     if not (labels or decisions):
         return study.get(weighed)
@@ -92,12 +82,6 @@ def _without_features(accounts: pa.Table) -> pa.Table:
 
 @step(learned, FALSE_DISCOVERY)
 def predict(study: Study) -> Prediction:
-    from scipy.special import expit
-
-    from spamviz.campaigns.learning import is_sample
-    from spamviz.campaigns.weighing import log_odds
-    from spamviz.results.ranking import review_log_odds
-
     accounts, found = study.get(learned), study.get(searched)
     codes = pa.table({"reviewer": np.arange(study.dump.reviewer_count)})
     scores = expit(

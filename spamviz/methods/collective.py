@@ -8,11 +8,9 @@ and in round q of M the most confident q / M of the unlabelled nodes take their 
 line 5 has φ inside the sum, which would cost an account without neighbours its own evidence.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
+lazy from scipy.sparse import csr_array
+lazy from scipy.special import expit, logit
 
 from spamviz.collusion.graph import graph
 from spamviz.dumps.labels import FAKE, GENUINE, UNKNOWN
@@ -24,9 +22,6 @@ from spamviz.methods.svm import fitted_svm
 from spamviz.methods.votes import Votes
 from spamviz.parameters import Parameter
 from spamviz.study import Study, step
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 ITERATIONS = Parameter(
     "iterations", 10, "Iterations", "Rounds in which linked accounts sway each other; 0 is the plain SVM.",
@@ -42,8 +37,6 @@ def link_weights(study: Study) -> csr_array:
 
 def infer(weights: csr_array, beliefs: np.ndarray, free: np.ndarray, iterations: int) -> np.ndarray:
     """The probabilities of fake after the rounds. Only the codes in `free` may change."""
-    from scipy.special import expit, logit
-
     if not len(free):
         return beliefs
     beliefs, links = beliefs.copy(), weights[free]

@@ -52,7 +52,7 @@ class Scale:
     spread: np.ndarray
 
     @classmethod
-    def of(cls, rows: np.ndarray) -> "Scale":
+    def of(cls, rows: np.ndarray) -> Scale:
         mean, spread = rows.mean(axis=0, dtype=float), rows.std(axis=0, dtype=float)
         return cls(mean.astype(np.float32), np.where(spread > 1e-7, spread, 1).astype(np.float32))
 

@@ -3,13 +3,12 @@
 from typing import Any
 
 import numpy as np
+lazy from sklearn.linear_model import LogisticRegression
 
 from spamviz.methods.learner import learner, model_step
 
 
 def _build(_rows: np.ndarray, _labels: np.ndarray) -> Any:
-    from sklearn.linear_model import LogisticRegression
-
     return LogisticRegression(solver="newton-cholesky")
 
 

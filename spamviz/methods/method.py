@@ -1,10 +1,8 @@
 """How a method is declared."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -12,9 +10,7 @@ from spamviz.dumps.labels import BENIGN_BELOW, FAKE, FAKE_ABOVE, GENUINE
 from spamviz.errors import InputError
 from spamviz.parameters import Parameter
 from spamviz.study import Step, Study, step
-
-if TYPE_CHECKING:
-    from spamviz.methods.votes import Votes
+lazy from spamviz.methods.votes import Votes
 
 THRESHOLD = Parameter(
     "threshold",

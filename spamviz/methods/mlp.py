@@ -3,13 +3,12 @@
 from typing import Any
 
 import numpy as np
+lazy from sklearn.neural_network import MLPClassifier
 
 from spamviz.methods.learner import learner, model_step
 
 
 def _build(_rows: np.ndarray, _labels: np.ndarray) -> Any:
-    from sklearn.neural_network import MLPClassifier
-
     return MLPClassifier(random_state=0)
 
 

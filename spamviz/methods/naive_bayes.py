@@ -3,13 +3,12 @@
 from typing import Any
 
 import numpy as np
+lazy from sklearn.naive_bayes import GaussianNB
 
 from spamviz.methods.learner import learner, model_step
 
 
 def _build(_rows: np.ndarray, _labels: np.ndarray) -> Any:
-    from sklearn.naive_bayes import GaussianNB
-
     class NaiveBayes(GaussianNB):
         def fit(self, X: np.ndarray, y: np.ndarray) -> Any:
             super().fit(X.astype(float), y)

@@ -1,7 +1,5 @@
 """The nearest rows of a matrix: exact while that is quick, and through a tree beyond."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The main job: from a dump and a method to a Result."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any

@@ -23,6 +23,7 @@ from spamviz.geo.sphere import in_words
 from spamviz.methods.method import Method, Prediction, account_labels, too_few
 from spamviz.parameters import Parameter
 from spamviz.study import Study, step
+lazy from spamviz.geo.fitting import fit_chain
 
 PRIOR: Parameter[float | None] = Parameter(
     "prior", None, "Prior", "The share of accounts expected to be fake; by default, their share in training.",
@@ -66,8 +67,6 @@ def two_chains(study: Study) -> TwoChains:
                 f"No account labelled {name} has {study.value(MIN_REVIEWS)} located reviews (min_reviews), "
                 "so SpamTracer has nothing to fit that chain to."
             )
-
-    from spamviz.geo.fitting import fit_chain
 
     def learn(label: int) -> tuple[Chain, np.ndarray]:
         chain = fit_chain(observations.only(labels == label), study.value(STATES))
@@ -135,7 +134,7 @@ def reasons(study: Study, model: TwoChains, accounts: np.ndarray) -> list[str]:
         return text
 
     columns = (log_ratios, seen.reviews, seen.away, seen.crossings, seen.typical_km)
-    return list(map(sentences, *(column[accounts].tolist() for column in columns)))
+    return list(map(sentences, *(column[accounts].tolist() for column in columns), strict=True))
 
 
 def _times(log_ratio: float) -> str:

@@ -3,6 +3,8 @@
 from typing import Any
 
 import numpy as np
+lazy from sklearn.calibration import CalibratedClassifierCV
+lazy from sklearn.svm import SVC
 
 from spamviz.errors import InputError
 from spamviz.methods.learner import learner, model_step
@@ -12,9 +14,6 @@ _GIVEN_UP = 0.1  # of the rarer class found among the very accounts that it lear
 
 
 def _build(rows: np.ndarray, labels: np.ndarray) -> Any:
-    from sklearn.calibration import CalibratedClassifierCV
-    from sklearn.svm import SVC
-
     class BlockwiseSVC(SVC):
         """libsvm scores one row at a time; matrix products give the same margins many times faster."""
 

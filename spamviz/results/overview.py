@@ -1,14 +1,10 @@
 """A result in brief: how much was found, the worst of it, and when it happened."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+
+lazy import pandas as pd
 
 from spamviz.results.result import Result
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 CHECKS = {
     "ring": "Accounts that review together",

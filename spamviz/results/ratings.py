@@ -1,15 +1,12 @@
 """Products' and brands' ratings with and without flagged reviews."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
+
+lazy import pandas as pd
 
 from spamviz.results.overview import CHECKS
 from spamviz.results.result import Result
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 # A product that has only flagged reviews has no rating without them. It counts as moved from the middle.
 MOVED = "abs(rating - coalesce(adjusted_rating, 3)) * (flagged_reviews > 0)::INT"

@@ -1,22 +1,19 @@
 """The outcome of scoring a dump: four tables for people, and the evidence behind them."""
 
-from __future__ import annotations
-
 import glob
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy import duckdb
+lazy import pandas as pd
+lazy import pyarrow.parquet as pq
 
 from spamviz.engine.columns import with_columns
-
-if TYPE_CHECKING:
-    import duckdb
-    import pandas as pd
 
 MAIN_TABLES = ("reviewers", "reviews", "products", "campaigns")
 
@@ -75,8 +72,6 @@ class Result:
             return cursor.sql(sql, params=values or None).to_arrow_table().to_pandas()
 
     def table(self, name: str) -> pa.Table:
-        import pyarrow.parquet as pq
-
         table = self.tables[name]
         if isinstance(table, pa.Table):
             return table
@@ -109,8 +104,6 @@ class Result:
 
     @cached_property
     def _database(self) -> duckdb.DuckDBPyConnection:
-        import duckdb
-
         database = duckdb.connect(config={"autoinstall_known_extensions": False})
         files = {name: table for name, table in self.tables.items() if isinstance(table, Path)}
         if not files:

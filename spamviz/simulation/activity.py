@@ -45,7 +45,7 @@ class Activity:
         day: np.ndarray,
         rating: np.ndarray,
         **rest: Any,
-    ) -> "Activity":
+    ) -> Activity:
         count = len(account)
         others = {
             name: np.full(count, rest.get(name, usual), kind) for name, (usual, kind) in _DEFAULTS.items()
@@ -62,7 +62,7 @@ class Activity:
     def __len__(self) -> int:
         return len(self.account)
 
-    def __getitem__(self, rows: np.ndarray | slice) -> "Activity":
+    def __getitem__(self, rows: np.ndarray | slice) -> Activity:
         return Activity(*(getattr(self, column.name)[rows] for column in fields(self)))
 
     def comes_from(self, origin: str) -> np.ndarray:

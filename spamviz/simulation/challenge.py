@@ -1,7 +1,5 @@
 """Plant a campaign that no label gives away, and count whom each method flags."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A generated site: what it would export, and the truth about it."""
 
-from __future__ import annotations
-
 import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -27,6 +25,7 @@ from spamviz.simulation.lookalikes import choose_variants, lookalikes
 from spamviz.simulation.market import Market, open_market
 from spamviz.simulation.records import record
 from spamviz.simulation.vocabulary import LANGUAGES, vocabulary
+lazy from spamviz.dumps.loading import load
 
 MOST_REVIEWS = 50_000_000
 _PRODUCTS_PER_REVIEW = 0.17  # about a third are never reviewed, which leaves the paper's proportion
@@ -97,8 +96,6 @@ class Site:
 
     def load(self) -> Dump:
         """The site as a dump, read like any other export."""
-        from spamviz.dumps.loading import load
-
         return load(self.reviews, self.products, self.reviewers)
 
     def labels(self, dump: Dump) -> Labels:

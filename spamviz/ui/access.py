@@ -10,6 +10,8 @@ import streamlit as st
 from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
+lazy from streamlit.web.server.starlette.starlette_server_config import USER_COOKIE_NAME
+lazy from streamlit.web.server.starlette.starlette_websocket import _get_signed_cookie_with_chunks
 
 from spamviz.ui.launch import LAUNCH
 
@@ -113,9 +115,6 @@ def _hostname(url: str) -> str | None:
 
 def _signed_in_user(request: HTTPConnection) -> dict[str, Any]:
     # Streamlit has no public call that reads its identity cookie outside a page.
-    from streamlit.web.server.starlette.starlette_server_config import USER_COOKIE_NAME
-    from streamlit.web.server.starlette.starlette_websocket import _get_signed_cookie_with_chunks
-
     return json.loads(_get_signed_cookie_with_chunks(request.cookies, USER_COOKIE_NAME) or "{}")
 
 

@@ -6,11 +6,9 @@ import threading
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from spamviz.ui.footprint import blocks_of
-
-T = TypeVar("T")
 
 MEGABYTE = 2**20
 MOST_ENTRIES = 2_000
@@ -42,7 +40,7 @@ class SharedCache:
         self._under_way: set[Hashable] = set()
         self._changed = threading.Condition()
 
-    def recall(self, key: Hashable, compute: Callable[[], T], large: bool = False) -> T:
+    def recall[T](self, key: Hashable, compute: Callable[[], T], large: bool = False) -> T:
         """`large` marks a value that holds more than can be seen from Python, such as a database."""
         with self._changed:
             # If the thread that computes it fails or is cancelled, one that waits takes over.

@@ -10,6 +10,9 @@ import streamlit as st
 from spamviz.results.result import Result
 from spamviz.ui import text
 from spamviz.ui.widgets import PLOTLY_CONFIG
+lazy from spamviz.cases.findings_report import findings_report
+lazy from spamviz.cases.report import Showing
+lazy from spamviz.dumps.export import table_bytes
 
 ICON = ":material/download:"
 FORMATS = {
@@ -45,15 +48,10 @@ def report(result: Result, site: str, where: Any = st) -> None:
     account, private = text.namer(), text.hiding_names()
 
     def page() -> str:
-        from spamviz.cases.findings_report import findings_report
-        from spamviz.cases.report import Showing
-
         return findings_report(result, site, Showing(account, private))
 
     file("Findings report", page, "findings.html", "text/html", where)
 
 
 def _table_bytes(rows: Any, suffix: str) -> bytes:
-    from spamviz.dumps.export import table_bytes
-
     return table_bytes(rows() if callable(rows) else rows, suffix)

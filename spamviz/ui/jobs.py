@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Callable, Hashable
 from concurrent.futures import CancelledError
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import streamlit as st
 from streamlit.runtime.fragment import fragment
@@ -13,19 +13,17 @@ from streamlit.runtime.fragment import fragment
 from spamviz import progress
 from spamviz.ui import text
 
-T = TypeVar("T")
-
 PATIENCE = 0.1  # seconds for which a rerun waits before it draws the last result instead
 POLL = 0.3
 
 
 @dataclass(frozen=True)
-class Outcome(Generic[T]):
+class Outcome[T]:
     value: T | None  # of the last job that finished
     fresh: bool  # whether that is the job which was asked for
 
 
-class Job(Generic[T]):
+class Job[T]:
     """Work on a thread of its own, which stops at its next progress report once it is cancelled."""
 
     def __init__(self, key: Hashable, work: Callable[[], T], doing: str, delay: float = 0) -> None:
@@ -63,7 +61,7 @@ class _Slot:
     last: Any = None
 
 
-def latest(
+def latest[T](
     name: str,
     key: Hashable,
     work: Callable[[], T],

@@ -1,13 +1,9 @@
 """What the server was started with. `spamviz app` fills it in; `streamlit run app.py` leaves it as it is."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from spamviz.results.result import Result
+lazy from spamviz.results.result import Result
 
 
 @dataclass

@@ -1,11 +1,8 @@
 """Where a tab's result comes from: the cache, the workspace, or a background job."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Hashable
 from contextlib import suppress
-from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 import streamlit as st
@@ -20,9 +17,7 @@ from spamviz.ui.cache import SHARED
 from spamviz.workspace.identity import recognise
 from spamviz.workspace.site_result import site_result
 from spamviz.workspace.stored_dump import StoredDump
-
-if TYPE_CHECKING:
-    from spamviz.ui.view import View
+lazy from spamviz.ui.view import View
 
 PAUSE = 4  # seconds without a new decision before learning starts, so that key presses have the processor
 PATIENCE = 0.5  # a new level only filters, which is quicker than drawing the page twice

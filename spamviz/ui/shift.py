@@ -1,7 +1,5 @@
 """A moderator's way through the queue. The next case is read while this one is on screen."""
 
-from __future__ import annotations
-
 import time
 import weakref
 from collections.abc import Hashable

@@ -1,12 +1,10 @@
 """The chains that /trajectories shows: two if labels allow it, or else one for everybody."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
+lazy import pandas as pd
 
 from spamviz.dumps.labels import FAKE, GENUINE
 from spamviz.errors import InputError
@@ -18,9 +16,6 @@ from spamviz.geo.sequences import sequences
 from spamviz.geo.unusual import one_chain
 from spamviz.methods.spamtracer import TwoChains, limits, two_chains
 from spamviz.study import Study, step
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False)

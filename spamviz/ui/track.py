@@ -19,6 +19,7 @@ from spamviz.methods.spamtracer import reasons
 from spamviz.study import Study
 from spamviz.ui import links, text, widgets
 from spamviz.ui.tracing import Tracing
+lazy from spamviz.geo.fitting import decode
 
 _MAP_HEIGHT = 460
 _SCORE_HELP = "SpamTracer's probability that the account is fake, from the two likelihoods and the prior."
@@ -147,8 +148,6 @@ def _colours(tracing: Tracing, row: int | None, track: pd.DataFrame) -> tuple[li
     """A colour for each review, and what the colours mean."""
     if row is None:
         return [palette.ACCENT] * len(track), {"Shop": palette.ACCENT}
-
-    from spamviz.geo.fitting import decode
 
     chain = tracing.likelier_chain(row)
     colours = maps.state_colours(len(chain.means))

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import pandas as pd
@@ -21,8 +21,10 @@ from spamviz.ui.cache import SHARED
 from spamviz.ui.launch import LAUNCH
 from spamviz.workspace.sites import DEMO, Site
 from spamviz.workspace.stored_dump import StoredDump
-
-T = TypeVar("T")
+lazy from spamviz.simulation.demo import demo_site
+lazy from spamviz.ui.scoring import result_for
+lazy from spamviz.workspace.decisions import DecisionStore
+lazy from spamviz.workspace.verdict_labels import decision_labels
 
 # A dump that a tab still holds is found here after the cache has let it go, so there is never a second copy.
 _open_dumps: WeakValueDictionary[str, Dump] = WeakValueDictionary()
@@ -86,8 +88,6 @@ class View:
 
     @cached_property
     def store(self) -> Any:
-        from spamviz.workspace.decisions import DecisionStore
-
         if LAUNCH.demo:
             if "_demo_store" not in st.session_state:
                 st.session_state["_demo_store"] = DecisionStore(None)
@@ -99,8 +99,6 @@ class View:
 
     @property
     def decisions(self) -> Labels | None:
-        from spamviz.workspace.verdict_labels import decision_labels
-
         dump, store = self.dump, self.store
         if dump is None:
             return None
@@ -109,8 +107,6 @@ class View:
     @cached_property
     def result(self) -> Result:
         """The default method's result. While a newer one is being made, this is the last."""
-        from spamviz.ui.scoring import result_for
-
         if not (self.stored or self.run or LAUNCH.demo):
             self.require()
         return result_for(self)
@@ -118,12 +114,12 @@ class View:
     def study(self, **settings: Any) -> Study:
         return Study(self.require(), settings, self.labels, self.decisions, SHARED)
 
-    def recall(self, key: tuple[Hashable, ...], compute: Callable[[], T]) -> T:
+    def recall[T](self, key: tuple[Hashable, ...], compute: Callable[[], T]) -> T:
         """The shared cache, for a value that depends on this dump and `key` alone."""
         dump = self.dump
         return SHARED.recall((self.identity if dump is None else dump.fingerprint, *key), compute)
 
-    def about(self, summary: Callable[..., T], *arguments: Hashable) -> T:
+    def about[T](self, summary: Callable[..., T], *arguments: Hashable) -> T:
         """`summary(result, *arguments)`, remembered. Other tabs get the same value, so don't change it."""
         result = self.result
         return SHARED.recall((summary, _token(result), arguments), lambda: summary(result, *arguments))
@@ -172,15 +168,11 @@ def hold(stored: StoredDump, loaded: Dump | None = None) -> Dump:
 
 
 def demo_dump() -> Dump:
-    from spamviz.simulation.demo import demo_site
-
     progress.report("Generating the demo")
     return demo_site().load()
 
 
 def _demo_truth(dump: Dump) -> Labels | None:
-    from spamviz.simulation.demo import demo_site
-
     # A demo that was changed, or stored by an older version, is not the site that this truth describes.
     return demo_site().labels(dump) if dump.fingerprint == demo_dump().fingerprint else own_labels(dump)
 

@@ -1,7 +1,7 @@
 """Controls made from declared parameters, and the one way to draw a figure."""
 
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 import plotly.graph_objects as go
 import streamlit as st
@@ -9,12 +9,10 @@ import streamlit as st
 from spamviz.errors import InputError
 from spamviz.parameters import Parameter
 
-T = TypeVar("T")
-
 PLOTLY_CONFIG = {"displaylogo": False, "showSendToCloud": False, "toImageButtonOptions": {"scale": 2}}
 
 
-def control(parameter: Parameter[T], where: Any = st, key: str | None = None) -> T:
+def control[T](parameter: Parameter[T], where: Any = st, key: str | None = None) -> T:
     """A slider, switch or list whose value lives in the URL."""
     key = key or parameter.name
     default: Any = parameter.default
@@ -38,10 +36,10 @@ def controls(parameters: Iterable[Parameter[Any]], where: Any = st) -> dict[str,
     return {parameter.name: control(parameter, where) for parameter in parameters}
 
 
-def from_url(parameter: Parameter[T], key: str | None = None) -> T | None:
+def from_url[T](parameter: Parameter[T], key: str | None = None) -> T | None:
     try:
         return parameter.check(st.query_params[key or parameter.name])
-    except (KeyError, InputError):
+    except KeyError, InputError:
         return None
 
 

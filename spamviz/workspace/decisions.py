@@ -1,7 +1,5 @@
 """A site's record of decisions. It is only ever appended to: an undo is one more step."""
 
-from __future__ import annotations
-
 import json
 import sqlite3
 import threading
@@ -9,16 +7,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from spamviz.errors import InputError
 from spamviz.workspace.database import Database
-
-if TYPE_CHECKING:
-    from spamviz.results.result import Run
+lazy from spamviz.results.result import Run
 
 STORE_FILE = "decisions.sqlite"
 KINDS = ("campaign", "reviewer", "review", "product")

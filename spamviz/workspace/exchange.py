@@ -1,7 +1,5 @@
 """Decisions to and from a table, to hand them to another system or take them from one."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta

@@ -1,18 +1,13 @@
 """Campaigns keep their names from one export to the next, though their members change."""
 
-from __future__ import annotations
-
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import count
-from typing import TYPE_CHECKING
 
 from spamviz.workspace.decisions import DecisionStore, stamp
-
-if TYPE_CHECKING:
-    from spamviz.results.result import Result
+lazy from spamviz.results.result import Result
 
 # Two campaigns are one if they share at least this much of the smaller one's members.
 SAME_CAMPAIGN = 0.5

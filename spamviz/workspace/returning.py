@@ -1,16 +1,10 @@
 """Which decided cases come back, because a later export holds evidence that the moderator never saw."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from spamviz.workspace.decisions import DecisionStore
-
-if TYPE_CHECKING:
-    from spamviz.results.result import Result
+lazy from spamviz.results.result import Result
 
 
 def returned(result: Result, store: DecisionStore) -> set[int]:

@@ -28,7 +28,7 @@ class Site:
     secret: str  # tells it from a deleted site of the same name, and keys its pseudonyms
 
     @classmethod
-    def at(cls, folder: Path) -> "Site":
+    def at(cls, folder: Path) -> Site:
         record = files.read_record(folder / "site.json")
         return cls(folder, record["name"], record["secret"])
 

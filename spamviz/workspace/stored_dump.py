@@ -16,6 +16,8 @@ from spamviz.dumps.labels import Labels
 from spamviz.errors import InputError
 from spamviz.results.result import Result
 from spamviz.workspace import files
+lazy from spamviz.dumps.report import Report
+lazy from spamviz.results.store import open_result, save
 
 TABLES = ("reviews", "reviewers", "products")
 KEPT_RESULTS = 2  # a tab may still be reading the one before the latest
@@ -32,14 +34,14 @@ class StoredDump:
     generated: bool
 
     @classmethod
-    def at(cls, folder: Path) -> "StoredDump":
+    def at(cls, folder: Path) -> StoredDump:
         record = files.read_record(folder / "dump.json")
         added = datetime.fromisoformat(record["added"])
         facts = {name: record[name] for name in ("title", "reviews", "fingerprint", "labelled", "generated")}
         return cls(folder, added=added, **facts)
 
     @classmethod
-    def write(cls, parent: Path, dump: Dump, labels: Labels | None, title: str) -> "StoredDump":
+    def write(cls, parent: Path, dump: Dump, labels: Labels | None, title: str) -> StoredDump:
         """Store it, or if the same dump and labels are there already, make them the newest."""
         folder = parent / _digest(dump.fingerprint, labels and labels.version)
         if folder.exists():
@@ -73,8 +75,6 @@ class StoredDump:
         record = files.read_record(self.folder / "dump.json")
         report = None
         if record["report"]:
-            from spamviz.dumps.report import Report
-
             report = Report.from_json(record["report"])
         return Dump(
             **{name: self._table(name) for name in TABLES},
@@ -101,8 +101,6 @@ class StoredDump:
 
     def result(self, inputs: Hashable = None) -> Result | None:
         """The result that this code made from these inputs, or with none given, the latest that it made."""
-        from spamviz.results.store import open_result
-
         wanted = _result_name(inputs) if inputs else _code_version()
         for folder in self._results():
             if folder.name.startswith(wanted):
@@ -112,8 +110,6 @@ class StoredDump:
         return None
 
     def keep_result(self, inputs: Hashable, result: Result) -> None:
-        from spamviz.results.store import save
-
         with files.new_folder(self.folder / "results" / _result_name(inputs)) as draft:
             save(result, draft)
         for old in self._results()[KEPT_RESULTS:]:

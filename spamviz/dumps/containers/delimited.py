@@ -167,7 +167,7 @@ def _read_regular(
         try:
             stream.read(len(above.encode()) + 3 * (encoding == "utf-8-sig"))
             columns = arrow_csv.read_csv(stream, **options).columns
-        except (pa.ArrowInvalid, UnicodeError):
+        except pa.ArrowInvalid, UnicodeError:
             return None
     if any(_holds_rows(column, dialect) for column in columns):
         return None

@@ -71,7 +71,7 @@ def _parsed(line: str) -> Any:
     except ValueError:
         try:  # Amazon's older dumps are Python's own notation
             return ast.literal_eval(line) if line.startswith("{'") and len(line) < limits.CELL_BYTES else None
-        except (ValueError, SyntaxError, TypeError, MemoryError):
+        except ValueError, SyntaxError, TypeError, MemoryError:
             return None
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+lazy import pyarrow.parquet as pq
 
 from spamviz.dumps import limits
 from spamviz.dumps.cells import TEXT, Column
@@ -32,14 +33,12 @@ def read_frame(frame: Any, name: str) -> RawTable:
 def _from_series(series: Any) -> Column:
     try:
         column = pa.array(series, from_pandas=True)
-    except (pa.ArrowException, OverflowError, UnicodeError):  # mixed types, or numbers past 64 bits
+    except pa.ArrowException, OverflowError, UnicodeError:  # mixed types, or numbers past 64 bits
         return text_column(series.astype(object).where(series.notna(), None).tolist())
     return column if isinstance(column, pa.ChunkedArray) else pa.chunked_array([column])
 
 
 def read_parquet(path: Path, name: str) -> RawTable:
-    import pyarrow.parquet as pq
-
     try:
         with pq.ParquetFile(path) as file:
             facts = file.metadata

@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
+lazy import python_calamine as calamine
 
 from spamviz.dumps import limits
 from spamviz.dumps.cells import TEXT
@@ -19,8 +20,6 @@ _FILLED_CELL = re.compile(rb"""\sr=["']([A-Z]{1,3})(\d+)["'][^<>/]*>""")
 
 
 def read_workbook(path: Path, name: str) -> Iterator[RawTable]:
-    import python_calamine as calamine
-
     try:
         if zipfile.is_zipfile(path):
             _check_extent(path, name)

@@ -1,6 +1,7 @@
 """An account's mix of parts of speech."""
 
 import numpy as np
+lazy from scipy import sparse
 
 from spamviz.indicators.columns import Columns
 from spamviz.indicators.indicator import Absent, indicator
@@ -16,8 +17,6 @@ from spamviz.study import Study, step
 )  # fmt: skip
 @step(readable)
 def parts_of_speech(study: Study) -> Columns | Absent:
-    from scipy import sparse
-
     text = study.get(readable)
     if isinstance(text, Absent):
         return text

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy from scipy import sparse
 
 from spamviz.engine.buckets import Buckets, bucket
 from spamviz.indicators.arithmetic import ratio
@@ -78,8 +79,6 @@ def readable(study: Study) -> Readable | Absent:
 
 
 def _usage(words: Words, reviews: Buckets) -> Usage:
-    from scipy import sparse
-
     bags = count_words(words, *reviews)
     starts = bags.starts.astype(sparse.get_index_dtype(maxval=len(bags.codes)))
     counts = sparse.csr_array((bags.counts, bags.codes, starts), (len(starts) - 1, bags.width))

@@ -15,6 +15,8 @@ from statistics import fmean
 from xml.etree import ElementTree
 
 import stopwordsiso
+lazy import rjieba
+lazy from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 # The Penn Treebank's tags for English, and the first letter of ICTCLAS's for Chinese.
 TAGS = {
@@ -63,8 +65,6 @@ def is_english(word: str) -> bool:
 def tag_of(word: str) -> str:
     """The word's most frequent tag. One that the lexicon lacks is tagged by its ending."""
     if is_chinese(word):
-        import rjieba
-
         tag = rjieba.tag(word)[-1][1][0]
     else:
         known = _english_tags()
@@ -110,8 +110,6 @@ def stop_words(language: str) -> frozenset[str]:
     if language != "en":
         return frozenset(stopwordsiso.stopwords(language))
     # The ISO list for English has words that matter in a review, such as "good" and "room".
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
     contractions = {word for word in stopwordsiso.stopwords("en") if "'" in word}
     return frozenset(ENGLISH_STOP_WORDS | contractions)
 

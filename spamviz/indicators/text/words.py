@@ -12,6 +12,7 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy import rjieba
 
 from spamviz import progress
 from spamviz.engine.kernels import kernel, together
@@ -80,8 +81,6 @@ def _segment_chinese(texts: pa.Array) -> pa.Array:
     chinese = pc.replace_with_mask(wide, wide, pc.match_substring_regex(texts.filter(wide), HAN))
     if not chinese.true_count:
         return texts
-    import rjieba
-
     spaced = [" ".join(rjieba.cut(text)) for text in texts.filter(chinese).to_pylist()]
     # The segmenter also cuts an English word at its apostrophe.
     mended = pc.replace_substring_regex(pa.array(spaced, texts.type), "([A-Za-z]) ['’] ([A-Za-z])", r"\1'\2")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
@@ -19,8 +19,6 @@ from spamviz.ui import jobs, text, widgets
 from spamviz.ui.cache import SHARED
 from spamviz.ui.view import View
 
-T = TypeVar("T")
-
 FIRST_SHOWN = ("auto", "knn-plus", "collective", "svm", "knn")
 QUICK = ("knn-plus", "knn", "logistic", "naive-bayes")
 LEADING: tuple[Parameter[Any], ...] = (THRESHOLD, INDICATORS_PARAMETER, SPLIT, K, WINDOW)
@@ -33,7 +31,9 @@ class Bench:
     methods: tuple[Method, ...]
     threshold: float
 
-    def latest(self, name: str, work: Callable[[Study], T], *key: Hashable, ignoring: str = "") -> T | None:
+    def latest[T](
+        self, name: str, work: Callable[[Study], T], *key: Hashable, ignoring: str = ""
+    ) -> T | None:
         """The last value of `work`, which runs anew when a setting other than `ignoring` moves."""
         study = replace(self.study, settings={k: v for k, v in self.study.settings.items() if k != ignoring})
         assert study.labels
