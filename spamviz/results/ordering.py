@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from spamviz.engine.columns import arrays
 from spamviz.engine.kernels import together
 from spamviz.engine.sorting import stable_order
 from spamviz.results.ranking import Ranking
@@ -27,19 +26,9 @@ def by_score(table: pa.Table) -> pa.Table:
 def by_flagged_share(products: pa.Table) -> pa.Table:
     flagged = products["flagged_reviews"].to_numpy() > 0
     order = [("flagged_share", "descending"), ("flagged_reviews", "descending"), ("product", "ascending")]
-    # Only as far as the last flagged one is copied, which is not far after `ordered`.
-    end = flagged.nonzero()[0].max(initial=-1) + 1
-    head, flagged = products[:end], flagged[:end]
-    return pa.concat_tables([head.filter(flagged).sort_by(order), head.filter(~flagged), products[end:]])
+    return pa.concat_tables([products.filter(flagged).sort_by(order), products.filter(~flagged)])
 
 
 def ordered(ranking: Ranking) -> Ranking:
     """A ranking that is in memory, sorted once for all levels."""
-    product, flag_at = arrays(ranking.details, "product_key", "flag_at")
-    untouched = ~np.isin(ranking.products["product_key"].to_numpy(), product[np.isfinite(flag_at)])
-    return replace(
-        ranking,
-        reviewers=by_score(ranking.reviewers),
-        reviews=by_score(ranking.reviews),
-        products=ranking.products.take(np.argsort(untouched, kind="stable")),
-    )
+    return replace(ranking, reviewers=by_score(ranking.reviewers), reviews=by_score(ranking.reviews))

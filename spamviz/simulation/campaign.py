@@ -47,7 +47,8 @@ class Campaign:
         if not (isinstance(self.disguise, Real) and 0 <= self.disguise <= 1):
             raise InputError(f"A campaign's disguise is from 0 to 1, not {self.disguise!r}.")
         if self.first_day is not None and not 0 <= self.first_day <= DAYS - self.days:
-            raise InputError(f"A campaign must lie between {FIRST_DATE} and {FIRST_DATE + DAYS - 1}.")
+            last = FIRST_DATE + np.timedelta64(DAYS - 1, "D")
+            raise InputError(f"A campaign must lie between {FIRST_DATE} and {last}.")
 
     @property
     def first_day(self) -> int | None:

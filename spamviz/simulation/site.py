@@ -114,7 +114,9 @@ class Site:
 
         An account that has so far written only cover is already labelled as its campaign's.
         """
-        reviews = self._reviews.filter(self._reviews["date"].to_numpy() < np.datetime64(day, "D") + 1)
+        reviews = self._reviews.filter(
+            self._reviews["date"].to_numpy() < np.datetime64(day, "D") + np.timedelta64(1, "D")
+        )
         reviewers = self._reviewers.filter(pc.is_in(self._reviewers["reviewer"], reviews["reviewer"]))
         ids = self._catalogue.ids(self._listed)
         listed = self._listed[np.asarray(pc.is_in(ids, reviews["product"]))]

@@ -22,7 +22,7 @@ def write_backup(site: Site, target: BinaryIO) -> None:
             # Somebody may be deciding, so the file itself could be caught halfway through a write.
             copy = Path(scratch, site.decisions_file.name)
             with (
-                closing(sqlite3.connect(site.decisions_file, 60)) as live,
+                closing(sqlite3.connect(site.decisions_file, timeout=60)) as live,
                 closing(sqlite3.connect(copy)) as safe,
             ):
                 live.backup(safe)

@@ -127,7 +127,9 @@ class Database:
             return
         assert self.path is not None
         address = f"{self.path.absolute().as_uri()}?mode=rw"
-        with closing(sqlite3.connect(address, PATIENCE, isolation_level=None, uri=True)) as connection:
+        with closing(
+            sqlite3.connect(address, timeout=PATIENCE, isolation_level=None, uri=True)
+        ) as connection:
             connection.execute("PRAGMA synchronous = EXTRA")  # FULL leaves the journal's removal unsynced
             connection.execute("PRAGMA fullfsync = ON")  # macOS
             yield connection

@@ -168,7 +168,7 @@ def test_cleaning_blocks_of_rows_with_one_layout_equals_cleaning_them_all():
 def test_reviews_are_sorted_even_when_the_order_does_not_fit_in_64_bits():
     rng = np.random.default_rng(0)
     times = rng.choice(rng.integers(10**11, 4 * 10**12, 50), 9_000).astype("datetime64[ms]")
-    times[::7] = np.datetime64("NaT")
+    times[::7] = np.datetime64("NaT", "ms")
     frame = pd.DataFrame(
         {"reviewer": rng.integers(1, 9_000, 9_000), "product": rng.zipf(1.1, 9_000) % 5_000, "date": times}
     )
