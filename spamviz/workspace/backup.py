@@ -7,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import BinaryIO
 
+from spamviz.workspace.database import PATIENCE
 from spamviz.workspace.sites import Site
 
 
@@ -22,7 +23,7 @@ def write_backup(site: Site, target: BinaryIO) -> None:
             # Somebody may be deciding, so the file itself could be caught halfway through a write.
             copy = Path(scratch, site.decisions_file.name)
             with (
-                closing(sqlite3.connect(site.decisions_file, timeout=60)) as live,
+                closing(sqlite3.connect(site.decisions_file, timeout=PATIENCE)) as live,
                 closing(sqlite3.connect(copy)) as safe,
             ):
                 live.backup(safe)
