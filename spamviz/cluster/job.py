@@ -32,7 +32,7 @@ from spamviz.results.flagging import at_level
 from spamviz.results.result import Result
 from spamviz.results.store import check_folder, open_result
 from spamviz.study import Study
-lazy from spamviz.workspace.decisions import DecisionStore
+from spamviz.workspace.decisions import DecisionStore
 lazy from spamviz.workspace.site_result import site_result
 lazy from spamviz.workspace.verdict_labels import in_force
 

@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from spamviz.dumps.report import Report
 from spamviz.dumps.roles import PRODUCT_ROLES
 from spamviz.engine.buckets import Buckets, bucket
 from spamviz.errors import MissingRoleError
-lazy from spamviz.dumps.report import Report
 
 ANONYMOUS = -1
 NO_DAY = np.iinfo(np.int32).min

@@ -6,9 +6,9 @@ The study's labels say what is fake. They may stand for decisions or a method's 
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-lazy import pandas as pd
 lazy from scipy.special import bdtr
 
 from spamviz.dumps.dump import NO_DAY, Dump, days_of

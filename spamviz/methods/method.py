@@ -8,9 +8,9 @@ import numpy as np
 
 from spamviz.dumps.labels import BENIGN_BELOW, FAKE, FAKE_ABOVE, GENUINE
 from spamviz.errors import InputError
+from spamviz.methods.votes import Votes
 from spamviz.parameters import Parameter
 from spamviz.study import Step, Study, step
-lazy from spamviz.methods.votes import Votes
 
 THRESHOLD = Parameter(
     "threshold",

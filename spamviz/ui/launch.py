@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass, field
 
-lazy from spamviz.results.result import Result
+from spamviz.results.result import Result
 
 
 @dataclass

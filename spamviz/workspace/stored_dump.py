@@ -13,10 +13,10 @@ import pyarrow.parquet as pq
 
 from spamviz.dumps.dump import Dump
 from spamviz.dumps.labels import Labels
+from spamviz.dumps.report import Report
 from spamviz.errors import InputError
 from spamviz.results.result import Result
 from spamviz.workspace import files
-lazy from spamviz.dumps.report import Report
 lazy from spamviz.results.store import open_result, save
 
 TABLES = ("reviews", "reviewers", "products")
