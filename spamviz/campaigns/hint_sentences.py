@@ -6,9 +6,9 @@ import pyarrow as pa
 
 from spamviz.campaigns import hints
 from spamviz.campaigns.observations import JUST_JOINED, SHARED_DEVICE, UNVERIFIED
-from spamviz.campaigns.sentences import counted
 from spamviz.campaigns.weighing import LABELLED_COMPANY, LEARNED
 from spamviz.engine.columns import arrays, having
+from spamviz.wording import counted
 
 _WORTH_SAYING = 0.15
 

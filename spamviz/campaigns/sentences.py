@@ -13,6 +13,7 @@ from spamviz.campaigns.copies import NEAR
 from spamviz.campaigns.findings import Findings
 from spamviz.campaigns.observations import JUST_JOINED, ONE_OFF, SHARED_DEVICE, UNVERIFIED
 from spamviz.dumps.dump import NO_DAY
+from spamviz.wording import counted
 
 _MARKED = {
     ONE_OFF: "reviewed nothing else",
@@ -23,10 +24,6 @@ _MARKED = {
 EVIDENCE = ["subject", "key", "campaign", "check", "seen", "expected", "p_value", "sentence"]
 
 Row = tuple[str, Any, int, str, float, float, float, str]
-
-
-def counted(number: float, thing: str) -> str:
-    return f"{number:,.0f} {thing}{'' if number == 1 else 's'}"
 
 
 def about(expected: float) -> str:

@@ -5,6 +5,7 @@ from pyvis.network import Network
 
 from spamviz.charts import palette
 from spamviz.collusion.graph import Graph
+from spamviz.wording import counted
 
 LONGEST_LABEL = 16
 
@@ -45,6 +46,6 @@ def account_network(
             id=f"{min(source, target)}-{max(source, target)}",
             arrows="",
             width=round(0.8 + widest * weight, 1),
-            title=f"Met on {common:,} product{'s' * (common != 1)}; weight {weight:.2f}",
+            title=f"Met on {counted(common, 'product')}; weight {weight:.2f}",
         )
     return network

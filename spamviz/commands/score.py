@@ -9,8 +9,8 @@ from typing import Any
 from spamviz.commands.files import add_files, open_dump, reading_options, tell
 from spamviz.commands.settings import add_settings, settings_of
 from spamviz.errors import InputError
+from spamviz.wording import counted
 lazy from spamviz import progress
-lazy from spamviz.campaigns.sentences import counted
 lazy from spamviz.cluster.job import Job
 lazy from spamviz.dumps.room import check_room
 lazy from spamviz.methods.catalogue import method_named

@@ -14,6 +14,7 @@ from spamviz.geo.cities import cities_of
 from spamviz.geo.gazetteer import UNKNOWN_CITY, find_cities, folded, gazetteer
 from spamviz.geo.sphere import vectors_of
 from spamviz.study import Study, step
+from spamviz.wording import counted
 
 NOWHERE = -1
 _PLACE_ROLES = ("latitude", "longitude", "city")
@@ -122,8 +123,8 @@ def places(study: Study) -> Places:
     located = (exact | by_name) & (reviews > 0)
     unknown = ~located & pc.is_valid(cities).to_numpy(zero_copy_only=False)
     notes = [
-        f"{sentence}: {_count(len(np.unique(product[which])), 'shop')}, "
-        f"{_count(int(reviews[which].sum()), 'review')}."
+        f"{sentence}: {counted(len(np.unique(product[which])), 'shop')}, "
+        f"{counted(int(reviews[which].sum()), 'review')}."
         for sentence, concerned in (
             ("Coordinates of 0,0, which count as missing", zero),
             ("Impossible coordinates, which count as missing", impossible),
@@ -194,7 +195,3 @@ def _shop_names(dump: Dump, products: np.ndarray, ids: pa.Array) -> pa.Array:
     if "product_name" not in dump.products.column_names:
         return ids
     return pc.coalesce(dump.products["product_name"].take(products).cast(ids.type).combine_chunks(), ids)
-
-
-def _count(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'' if number == 1 else 's'}"

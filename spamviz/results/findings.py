@@ -4,9 +4,9 @@ from typing import Any
 
 import pandas as pd
 
-from spamviz.campaigns.sentences import counted
 from spamviz.results.overview import CHECKS, Totals
 from spamviz.results.result import Run
+from spamviz.wording import counted
 
 KINDS = {"ring": "Ring", "burst": "Burst", "copies": "Copied text"}
 

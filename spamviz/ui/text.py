@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from spamviz.ui.pseudonyms import pseudonym
+from spamviz.wording import counted
 
 ANONYMOUS = "(anonymous)"
 
@@ -28,8 +29,7 @@ def plain(text: object) -> str:
     return _PUNCTUATION.sub(r"\\\g<0>", inert)
 
 
-def count(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+count = counted  # passed on, so that a page needs only this module for its words
 
 
 def hiding_names() -> bool:

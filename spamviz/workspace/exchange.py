@@ -12,6 +12,7 @@ from spamviz.dumps.choices import Question
 from spamviz.dumps.dates import read_dates
 from spamviz.dumps.export import read_table
 from spamviz.errors import InputError
+from spamviz.wording import counted
 from spamviz.workspace.decisions import (
     KINDS,
     VERDICTS,
@@ -36,7 +37,7 @@ class Imported(NamedTuple):
     overtaken: int  # a later decision on the case stands
 
     def __str__(self) -> str:
-        said = [f"Imported {self.recorded:,} decision{'s' * (self.recorded != 1)}."]
+        said = [f"Imported {counted(self.recorded, 'decision')}."]
         if self.unchanged:
             said.append(f"Already in place: {self.unchanged:,}.")
         if self.overtaken:
